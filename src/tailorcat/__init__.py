@@ -1,0 +1,40 @@
+"""Adaptive tests that need no pretesting."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tailorcat.bank import Bank, Item
+    from tailorcat.errors import UserError
+    from tailorcat.formats.banks import read_bank
+    from tailorcat.formats.responses import read_responses
+    from tailorcat.lab.replay import replay
+    from tailorcat.lab.reproduce import reproduce
+    from tailorcat.lab.simulate import simulate
+    from tailorcat.sitting.live import start
+
+__version__ = "0.1.0"
+__all__ = ["Bank", "Item", "UserError", "read_bank", "read_responses", "replay", "reproduce", "simulate", "start"]
+
+# Each name loads on first use, so that `tailorcat --help` does not wait for NumPy.
+_HOMES = {
+    "Bank": "bank",
+    "Item": "bank",
+    "UserError": "errors",
+    "read_bank": "formats.banks",
+    "read_responses": "formats.responses",
+    "replay": "lab.replay",
+    "reproduce": "lab.reproduce",
+    "simulate": "lab.simulate",
+    "start": "sitting.live",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'tailorcat' has no attribute {name!r}")
+    return getattr(import_module(f"tailorcat.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,5 @@
+"""`python -m tailorcat`."""
+
+from tailorcat.cli.app import main
+
+main()

@@ -1,0 +1,11 @@
+"""Names for array types. Each docstring gives the shapes."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.signedinteger[Any]]
+Bools = NDArray[np.bool_]
+Keys = NDArray[np.uint64]

@@ -1,0 +1,1 @@
+"""Files to and from banks, questions and responses."""

@@ -1,0 +1,1 @@
+"""Simulate, replay and reproduce."""

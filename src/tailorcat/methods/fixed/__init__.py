@@ -1,0 +1,1 @@
+"""One form for everyone: the baseline."""

@@ -1,0 +1,63 @@
+"""The log of everyone's answers, as it grows."""
+
+import numpy as np
+
+from tailorcat.arrays import Floats, Ints
+from tailorcat.responses import Answers, offsets_of
+
+
+class Log:
+    """Appending costs only the new answers; `answers()` merges them with the rest."""
+
+    def __init__(self, n_items: int) -> None:
+        self.n_persons = 0
+        """People who have arrived."""
+        self.size = 0
+        """Answers given."""
+        self.exposure = np.zeros(n_items, np.int64)
+        """(items,): answers to each item."""
+        self._priors: list[Floats] = [np.empty(0)]
+        self._merged = Answers.from_matrix(np.empty((0, n_items), np.int8))
+        self._pending: list[tuple[Ints, Ints, Ints, Ints, Ints]] = []
+
+    def admit(self, prior: Floats) -> Ints:
+        """Add people, given what is known of each, and return their rows."""
+        self._priors.append(prior)
+        self.n_persons += len(prior)
+        return np.arange(self.n_persons - len(prior), self.n_persons)
+
+    def append(self, persons: Ints, steps: Ints, items: Ints, marks: Ints, options: Ints) -> None:
+        """Add one answer for each of `persons`, who had given `steps` answers before it."""
+        narrow = persons.astype(np.int32), steps.astype(np.int16), items.astype(np.int16)
+        self._pending.append((*narrow, marks.astype(np.int8), options.astype(np.int8)))
+        np.add.at(self.exposure, items, 1)
+        self.size += len(items)
+
+    def prior(self) -> Floats:
+        self._priors = [np.concatenate(self._priors)]
+        return self._priors[0]
+
+    def answers(self) -> Answers:
+        old = self._merged
+        if not self._pending and old.n_persons == self.n_persons:
+            return old
+        lengths = np.zeros(self.n_persons, np.int64)
+        lengths[: old.n_persons] = old.lengths
+        for persons, steps, *_ in self._pending:
+            lengths[persons] = steps + 1
+        offsets = offsets_of(lengths)
+        new = Answers(
+            offsets,
+            np.empty(self.size, np.int16),
+            np.empty(self.size, np.int8),
+            np.empty(self.size, np.int8),
+            old.n_items,
+        )
+        places = np.repeat(offsets[: old.n_persons] - old.offsets[:-1], old.lengths) + np.arange(len(old.items))
+        new.items[places], new.marks[places], new.options[places] = old.items, old.marks, old.options
+        while self._pending:
+            persons, steps, items, marks, options = self._pending.pop()
+            places = offsets.take(persons) + steps
+            new.items[places], new.marks[places], new.options[places] = items, marks, options
+        self._merged = new
+        return new

@@ -1,0 +1,69 @@
+"""A plan: which method, with which settings. Nothing here loads NumPy."""
+
+from dataclasses import asdict, dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Literal
+
+from tailorcat.errors import UserError, listed, suggestion
+from tailorcat.methods.fixed.settings import FixedSettings
+from tailorcat.methods.stradaptive.settings import StradaptiveSettings
+from tailorcat.methods.tailor.settings import TailorSettings
+from tailorcat.settings import Settings, declared, setting, take
+
+if TYPE_CHECKING:
+    from tailorcat.bank import Bank
+    from tailorcat.methods.base import Method
+
+METHODS: dict[str, type[Settings]] = {
+    "stradaptive": StradaptiveSettings,
+    "tailor": TailorSettings,
+    "fixed": FixedSettings,
+}
+"""Each method's settings. The method `name` is the class `Name` in `methods/name/method.py`."""
+
+
+@dataclass(frozen=True)
+class Design(Settings):
+    """The settings that every method shares."""
+
+    method: Literal["stradaptive", "tailor", "fixed"] = setting("stradaptive", "How items are chosen and scored.")
+    length: int | None = setting(None, "The most items that anyone gets.", low=1)
+    arrival: Literal["together", "one-by-one", "own-pace"] = setting(
+        "together", "Whether people answer in rounds, each after the last has finished, or each at their own pace."
+    )
+    seed: int = setting(0, "The same seed gives the same result.", low=0, high=2**53 - 1)
+
+
+@dataclass(frozen=True)
+class Plan:
+    design: Design
+    settings: Settings
+
+    @classmethod
+    def of(cls, **options: Any) -> "Plan":
+        """Sort keyword options into the design and the method's settings, refusing those that belong to neither."""
+        design = take(Design, options)
+        settings = take(METHODS[design.method], options)
+        for name, value in options.items():
+            owners = [method for method, kind in METHODS.items() if name in declared(kind)]
+            if not owners:
+                known = [*declared(Design), *declared(type(settings))]
+                raise UserError(f"There is no setting '{name}'. {suggestion(name, known)}")
+            if value is not None:
+                raise UserError(
+                    f"{name} is a setting of {listed(owners)}, not of {design.method}. Drop it, or change the method."
+                )
+        return cls(design, settings)
+
+    def options(self) -> dict[str, Any]:
+        """Every setting in JSON's types; `Plan.of` takes them back."""
+        return asdict(self.design) | asdict(self.settings)
+
+    @property
+    def method_class(self) -> "type[Method[Any, Any]]":
+        name = self.design.method
+        found: type[Method[Any, Any]] = getattr(import_module(f"tailorcat.methods.{name}.method"), name.title())
+        return found
+
+    def build(self, bank: "Bank") -> "Method[Any, Any]":
+        return self.method_class(bank, self.design, self.settings)

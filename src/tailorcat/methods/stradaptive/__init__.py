@@ -1,0 +1,1 @@
+"""The stratified adaptive test of Weiss (1973)."""

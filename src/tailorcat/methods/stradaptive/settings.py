@@ -1,0 +1,8 @@
+from dataclasses import dataclass
+
+from tailorcat.settings import Settings
+
+
+@dataclass(frozen=True)
+class StradaptiveSettings(Settings):
+    pass

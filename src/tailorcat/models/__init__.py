@@ -1,0 +1,1 @@
+"""Item curves, ability estimates, calibration and statistics."""

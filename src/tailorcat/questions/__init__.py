@@ -1,0 +1,1 @@
+"""Marking answers and rendering questions safely."""

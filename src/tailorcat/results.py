@@ -1,0 +1,240 @@
+"""What a test found, as plain data."""
+
+import math
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from tailorcat.arrays import Floats, Ints
+from tailorcat.bank import Bank
+from tailorcat.responses import Answers
+
+SHOWN_ROWS = 20
+
+
+class Stop(IntEnum):
+    """Why a person's test ended. JSON holds the name in lower case."""
+
+    UNFINISHED = 0
+    LENGTH = 1
+    OUT_OF_ITEMS = 2
+    CEILING = 3
+    TOP_USED_UP = 4
+    CONSISTENT = 5
+    ALL_IMPLIED = 6
+    PRECISION = 7
+    DECIDED = 8
+
+
+def plain(value: Any) -> Any:
+    """`value` in JSON's types, with null for NaN and infinity."""
+    if isinstance(value, np.ndarray | np.generic):
+        if value.dtype.kind == "f":
+            value = np.where(np.isfinite(value), value, np.array(None))
+        return value.tolist()
+    if isinstance(value, Mapping):
+        return {str(key): plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(each) for each in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows for a terminal or a notebook. Floats are shown to `digits` places, and None or NaN as a dash."""
+
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[object]]
+    caption: str = ""
+    digits: int = 3
+
+    def cells(self) -> list[list[str]]:
+        def show(value: object) -> str:
+            if isinstance(value, float):
+                return f"{value:.{self.digits}f}"
+            return "–" if value is None else str(value)
+
+        return [[show(value) for value in plain(list(row))] for row in self.rows]
+
+
+class Result(ABC):
+    """Anything that a command prints and a notebook shows."""
+
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+
+    @abstractmethod
+    def sections(self) -> Sequence[Table | str]:
+        """What people read: tables and paragraphs, in order."""
+
+    def _repr_html_(self) -> str:
+        from tailorcat.reports.notebook import as_html
+
+        return as_html(self.sections())
+
+    def __repr__(self) -> str:
+        from tailorcat.reports.notebook import as_text
+
+        return as_text(self.sections())
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """A method's own scores. `score` and `se` are (persons,), NaN where undefined.
+
+    The rest is computed when asked for: `details` gives further JSON fields, each with one entry a person,
+    and `overall` gives top-level JSON fields.
+    """
+
+    meaning: str
+    score: Floats
+    se: Floats | None = None
+    details: Callable[[], Mapping[str, Any]] = dict
+    overall: Callable[[], Mapping[str, Any]] = dict
+
+    @classmethod
+    def gather(cls, parts: Sequence["Scores"], order: Ints) -> "Scores":
+        """The scores of several groups as one; person i of the whole is entry order[i] of the parts in turn."""
+
+        def details() -> dict[str, Any]:
+            found = [plain(part.details()) for part in parts]
+            joined = {name: [value for part in found for value in part[name]] for name in found[0]}
+            return {name: [values[place] for place in order] for name, values in joined.items()}
+
+        errors = [part.se for part in parts if part.se is not None]
+        score = np.concatenate([part.score for part in parts])[order]
+        return cls(parts[0].meaning, score, np.concatenate(errors)[order] if errors else None, details)
+
+
+@dataclass(frozen=True, eq=False)
+class Percent:
+    """The share of the whole bank that each person would get right, 0 to 100, with a 90% interval. All (persons,)."""
+
+    estimate: Floats
+    low: Floats
+    high: Floats
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Results(Result):
+    """Everyone's answers and scores. Arrays have one entry a person."""
+
+    method: str
+    bank: Bank
+    ids: Sequence[str]
+    answers: Answers
+    stops: Ints
+    scores: Scores
+    notes: tuple[str, ...] = ()
+    predict: Callable[[], Percent] | None = None
+    measure: Callable[[], Mapping[str, Any]] = field(default=dict)
+    """Further fields of the summary, such as agreement with a criterion."""
+
+    @property
+    def score(self) -> Floats:
+        return self.scores.score
+
+    @property
+    def se(self) -> Floats:
+        return np.full(len(self.ids), np.nan) if self.scores.se is None else self.scores.se
+
+    @cached_property
+    def percent(self) -> Percent:
+        """Computed on first use, so a simulation that does not ask for it does not pay for it."""
+        return self.predict() if self.predict else Percent(*np.full((3, len(self.ids)), np.nan))
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        lengths = self.answers.lengths
+        exposure = sum(
+            np.bincount(self.answers.items[start : start + 2**22], minlength=len(self.bank))
+            for start in range(0, len(self.answers.items) + 1, 2**22)
+        )
+        reasons = Counter({Stop(code).name.lower(): count for code, count in enumerate(np.bincount(self.stops))})
+        some = len(lengths) > 0
+        found: dict[str, Any] = plain(
+            {
+                "method": self.method,
+                "score": self.scores.meaning,
+                "persons": len(self.ids),
+                "items": len(self.bank),
+                "mean_length": lengths.mean() if some else None,
+                "median_length": np.median(lengths) if some else None,
+                "min_length": lengths.min() if some else None,
+                "max_length": lengths.max() if some else None,
+                "items_used": np.count_nonzero(exposure),
+                "max_exposure": np.max(exposure) / len(lengths) if some else None,
+                "stops": dict(reasons.most_common(np.count_nonzero(list(reasons.values())))),
+                **self.measure(),
+                "notes": self.notes,
+            }
+        )
+        return found
+
+    def persons(self) -> list[dict[str, Any]]:
+        """One record a person, as in the JSON."""
+        names = np.array(self.bank.ids, dtype=object)
+        spans = [self.answers.span(person) for person in range(len(self.ids))]
+        columns = {
+            "id": list(self.ids),
+            "score": plain(self.score),
+            "se": plain(self.se),
+            "percent": plain(self.percent.estimate),
+            "percent_low": plain(self.percent.low),
+            "percent_high": plain(self.percent.high),
+            "items": [names[self.answers.items[span]].tolist() for span in spans],
+            "answers": [self.answers.marks[span].tolist() for span in spans],
+            "stop": [Stop(code).name.lower() for code in self.stops.tolist()],
+            **plain(self.scores.details()),
+        }
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"persons": self.persons(), **plain(self.scores.overall()), "summary": self.summary}
+
+    def sections(self) -> list[Table | str]:
+        return [self._persons_table(), *self.overview()]
+
+    def overview(self) -> list[Table | str]:
+        """The summary and the notes."""
+        rows = [
+            (name.replace("_", " "), _spelt_out(value))
+            for name, value in self.summary.items()
+            if name != "notes" and value is not None
+        ]
+        return [Table("Summary", ("", ""), rows), *self.notes]
+
+    def _persons_table(self) -> Table:
+        shown = min(len(self.ids), SHOWN_ROWS * 2 if len(self.ids) <= SHOWN_ROWS * 2 else SHOWN_ROWS)
+        percent, right = self.percent, self.answers.block(0, shown).number_right()
+        rows = [
+            (
+                self.ids[p],
+                self.answers.lengths[p],
+                right[p],
+                None
+                if np.isnan(percent.estimate[p])
+                else f"{percent.estimate[p]:.0f} ({percent.low[p]:.0f} to {percent.high[p]:.0f})",
+                self.score[p],
+                self.se[p],
+                Stop(self.stops[p]).name.lower(),
+            )
+            for p in range(shown)
+        ]
+        caption = f"The first {shown} of {len(self.ids):,}; --json lists everyone." if shown < len(self.ids) else ""
+        header = ("person", "asked", "right", "percent (90%)", "score", "se", "stop")
+        return Table("Persons", header, rows, caption, digits=2)
+
+
+def _spelt_out(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    return ", ".join(f"{name} {round(each, 3) if isinstance(each, float) else each}" for name, each in value.items())

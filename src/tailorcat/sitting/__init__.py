@@ -1,0 +1,1 @@
+"""The driver: runs a method over examinees, in batches or live."""

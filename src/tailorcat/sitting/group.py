@@ -1,0 +1,67 @@
+"""One round of testing for a group of examinees. Live tests, replays and simulations all go through here."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from tailorcat.arrays import Bools, Floats, Ints, Keys
+from tailorcat.methods.base import NONE, WAIT, Batch, Method
+from tailorcat.methods.log import Log
+from tailorcat.results import Stop
+
+
+class Group:
+    """Examinees who answer in the same rounds. `stops` is by seat; `batch` holds those not yet finished."""
+
+    def __init__(self, method: Method[Any, Any], log: Log, keys: Keys, prior: Floats, available: Bools) -> None:
+        size = len(keys)
+        self.method, self.log = method, log
+        self.batch = Batch(log.admit(prior), keys, prior, np.zeros(size, np.intp), np.arange(size), available)
+        self.state = method.start(self.batch)
+        self.stops = np.zeros(size, np.int8)
+
+    def next_items(self) -> Ints:
+        """Dismiss those who have finished, and return an item (or WAIT) for each who is left."""
+        self.method.learn(self.log, self.batch)
+        self.dismiss_finished()
+        if not len(self.batch):
+            return np.empty(0, np.intp)
+        items = self.method.choose(self.state, self.batch)
+        if items.min() < 0:
+            if (items < 0).all():
+                self._dismiss(np.where(items == WAIT, Stop.ALL_IMPLIED, Stop.OUT_OF_ITEMS))
+                return items[:0]
+            self._dismiss(np.where(items == NONE, Stop.OUT_OF_ITEMS, 0))
+            items = items[items != NONE]
+        return items
+
+    def dismiss_finished(self) -> None:
+        if not len(self.batch):
+            return
+        reasons = self.method.stop(self.state, self.batch)
+        if self.batch.steps.max() >= self.method.length:
+            at_cap = (reasons == 0) & (self.batch.steps >= self.method.length)
+            whole_bank = self.method.design.length is None and self.method.length == len(self.method.bank)
+            reasons = np.where(at_cap, Stop.OUT_OF_ITEMS if whole_bank else Stop.LENGTH, reasons)
+        self._dismiss(reasons)
+
+    def answer(self, items: Ints, marks: Ints, options: Ints) -> None:
+        """Take one answer from each examinee whose item is not WAIT."""
+        batch = self.batch
+        asked = slice(None) if items.min() >= 0 else items >= 0
+        self.log.append(batch.persons[asked], batch.steps[asked], items[asked], marks[asked], options[asked])
+        batch.cells.put(batch.seats[asked] * batch.cells.shape[1] + items[asked], False)
+        batch.steps[asked] += 1
+        self.method.record(self.state, batch, items, marks, options)
+
+    def resume(self, steps: Sequence[tuple[int, int, int]]) -> None:
+        """Take a lone examinee's logged answers, each an item, a mark and an option."""
+        for step in np.array(steps, np.intp).reshape(-1, 3, 1):
+            self.answer(step[0], step[1], step[2])
+
+    def _dismiss(self, reasons: Ints) -> None:
+        if reasons.any():
+            self.stops[self.batch.seats] = reasons
+            staying = np.flatnonzero(reasons == 0)
+            self.batch, self.state = self.batch.keep(staying), self.state.keep(staying)

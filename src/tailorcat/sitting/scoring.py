@@ -1,0 +1,15 @@
+"""From a log to results."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from tailorcat.arrays import Ints
+from tailorcat.methods.base import Method
+from tailorcat.methods.log import Log
+from tailorcat.results import Results
+
+
+def results_of(method: Method[Any, Any], log: Log, ids: Sequence[str], stops: Ints) -> Results:
+    answers = log.answers()
+    scores = method.score(answers, log.prior())
+    return Results(method.design.method, method.bank, ids, answers, stops, scores, tuple(method.notes))
