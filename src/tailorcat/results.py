@@ -2,7 +2,6 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -158,7 +157,7 @@ class Results(Result):
             np.bincount(self.answers.items[start : start + 2**22], minlength=len(self.bank))
             for start in range(0, len(self.answers.items) + 1, 2**22)
         )
-        reasons = Counter({Stop(code).name.lower(): count for code, count in enumerate(np.bincount(self.stops))})
+        reasons = {Stop(code).name.lower(): count for code, count in enumerate(np.bincount(self.stops)) if count}
         some = len(lengths) > 0
         found: dict[str, Any] = plain(
             {
@@ -172,7 +171,7 @@ class Results(Result):
                 "max_length": lengths.max() if some else None,
                 "items_used": np.count_nonzero(exposure),
                 "max_exposure": np.max(exposure) / len(lengths) if some else None,
-                "stops": dict(reasons.most_common(np.count_nonzero(list(reasons.values())))),
+                "stops": reasons,
                 **self.measure(),
                 "notes": self.notes,
             }

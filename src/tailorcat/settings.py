@@ -80,8 +80,7 @@ class Declared:
 
 
 @cache
-def declared(settings: type["Settings"]) -> dict[str, Declared]:
-    """Every field of a settings class, by name."""
+def _declared(settings: Any) -> dict[str, Declared]:
     hints = get_type_hints(settings)
     found = {}
     for each in fields(settings):
@@ -90,6 +89,11 @@ def declared(settings: type["Settings"]) -> dict[str, Declared]:
         choices = get_args(kinds[0]) if get_origin(kinds[0]) is Literal else ()
         found[each.name] = Declared(each.name, kinds[0], choices, NoneType in kinds, each.default, **each.metadata)
     return found
+
+
+def declared(settings: type) -> dict[str, Declared]:
+    """Every field of a settings class, by name."""
+    return _declared(settings)
 
 
 @dataclass(frozen=True)

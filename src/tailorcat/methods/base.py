@@ -52,7 +52,7 @@ class Batch:
     def is_open(self, items: Ints) -> Bools:
         """Whether each may be asked their entry of `items`, which is (examinees,) or (examinees, k)."""
         first = self.seats * self.cells.shape[1]
-        return self.cells.take(items + (first if items.ndim == 1 else first[:, None]))
+        return np.asarray(self.cells.take(items + (first if items.ndim == 1 else first[:, None])))
 
     def draw(self, stream: Stream) -> Floats:
         """Each examinee's uniform draw for this step."""

@@ -15,7 +15,7 @@ def with_classical_statistics(bank: Bank, answers: Answers) -> Bank:
     """
 
     def by_item(values: Floats) -> Floats:
-        return np.bincount(answers.items, values, len(bank))
+        return np.bincount(answers.items, values, len(bank)).astype(float)
 
     marks = answers.marks.astype(float)
     rest = (answers.number_right()[answers.persons] - marks) / np.maximum(answers.lengths[answers.persons] - 1, 1)
