@@ -12,7 +12,8 @@ import numpy as np
 
 from tailorcat.arrays import Floats, Ints
 from tailorcat.bank import Bank
-from tailorcat.responses import Answers
+from tailorcat.errors import UserError, suggestion
+from tailorcat.responses import Answers, offsets_of
 
 SHOWN_ROWS = 20
 
@@ -90,7 +91,7 @@ class Scores:
     """A method's own scores. `score` and `se` are (persons,), NaN where undefined.
 
     The rest is computed when asked for: `details` gives further JSON fields, each with one entry a person,
-    and `overall` gives top-level JSON fields.
+    `overall` gives top-level JSON fields, `sections` what to show of them, and `sheet` one person's record.
     """
 
     meaning: str
@@ -98,6 +99,8 @@ class Scores:
     se: Floats | None = None
     details: Callable[[], Mapping[str, Any]] = dict
     overall: Callable[[], Mapping[str, Any]] = dict
+    sections: Callable[[], list[Table | str]] = list
+    sheet: Callable[[int], list[Table | str]] = lambda person: []
 
     @classmethod
     def gather(cls, parts: Sequence["Scores"], order: Ints) -> "Scores":
@@ -108,9 +111,14 @@ class Scores:
             joined = {name: [value for part in found for value in part[name]] for name in found[0]}
             return {name: [values[place] for place in order] for name, values in joined.items()}
 
+        def sheet(person: int) -> list[Table | str]:
+            starts = offsets_of(np.array([len(part.score) for part in parts]))
+            group = int(np.searchsorted(starts, order[person], side="right")) - 1
+            return parts[group].sheet(int(order[person] - starts[group]))
+
         errors = [part.se for part in parts if part.se is not None]
         score = np.concatenate([part.score for part in parts])[order]
-        return cls(parts[0].meaning, score, np.concatenate(errors)[order] if errors else None, details)
+        return cls(parts[0].meaning, score, np.concatenate(errors)[order] if errors else None, details, sheet=sheet)
 
 
 @dataclass(frozen=True, eq=False)
@@ -200,7 +208,22 @@ class Results(Result):
         return {"persons": self.persons(), **plain(self.scores.overall()), "summary": self.summary}
 
     def sections(self) -> list[Table | str]:
-        return [self._persons_table(), *self.overview()]
+        count = len(self.ids)
+        if count <= 2 * SHOWN_ROWS:
+            return [self._persons_table(range(count), "Persons"), *self.overview()]
+        title = f"The first {SHOWN_ROWS} of {count:,} persons (the JSON lists everyone)"
+        return [self._persons_table(range(SHOWN_ROWS), title), *self.overview()]
+
+    def sheet(self, person: str) -> list[Table | str]:
+        """One person's record: the method's own form of it, or else their answers in order."""
+        if person not in self.ids:
+            raise UserError(f"There is no person '{person}'. {suggestion(person, self.ids[:1000])}")
+        place = self.ids.index(person)
+        span = self.answers.span(place)
+        asked = zip(self.answers.items[span], self.answers.marks[span], strict=True)
+        rows = [(step, self.bank.ids[item], "right" if mark else "wrong") for step, (item, mark) in enumerate(asked, 1)]
+        record = self.scores.sheet(place) or [Table("Answers", ("step", "item", "answer"), rows)]
+        return [*record, self._persons_table([place], "Result")]
 
     def overview(self) -> list[Table | str]:
         """The summary and the notes."""
@@ -209,16 +232,15 @@ class Results(Result):
             for name, value in self.summary.items()
             if name != "notes" and value is not None
         ]
-        return [Table("Summary", ("", ""), rows), *self.notes]
+        return [Table("Summary", ("", ""), rows), *self.scores.sections(), *self.notes]
 
-    def _persons_table(self) -> Table:
-        shown = min(len(self.ids), SHOWN_ROWS * 2 if len(self.ids) <= SHOWN_ROWS * 2 else SHOWN_ROWS)
-        percent, right = self.percent, self.answers.block(0, shown).number_right()
+    def _persons_table(self, persons: Sequence[int], title: str) -> Table:
+        percent = self.percent
         rows = [
             (
                 self.ids[p],
                 self.answers.lengths[p],
-                right[p],
+                self.answers.marks[self.answers.span(p)].sum(),
                 None
                 if np.isnan(percent.estimate[p])
                 else f"{percent.estimate[p]:.0f} ({percent.low[p]:.0f} to {percent.high[p]:.0f})",
@@ -226,11 +248,10 @@ class Results(Result):
                 self.se[p],
                 Stop(self.stops[p]).name.lower(),
             )
-            for p in range(shown)
+            for p in persons
         ]
-        caption = f"The first {shown} of {len(self.ids):,}; --json lists everyone." if shown < len(self.ids) else ""
         header = ("person", "asked", "right", "percent (90%)", "score", "se", "stop")
-        return Table("Persons", header, rows, caption, digits=2)
+        return Table(title, header, rows, digits=2)
 
 
 def _spelt_out(value: Any) -> Any:
