@@ -8,6 +8,12 @@ from tailorcat.bank import Bank
 from tailorcat.responses import Answers
 
 
+def rest_scores(answers: Answers) -> Floats:
+    """(answers,): the share right among the same person's other answers."""
+    others = np.maximum(answers.lengths[answers.persons] - 1, 1)
+    return np.divide(answers.number_right()[answers.persons] - answers.marks, others, dtype=float)
+
+
 def with_classical_statistics(bank: Bank, answers: Answers) -> Bank:
     """The bank with each item's p-value, and its correlation with the share right on the rest of the test.
 
@@ -18,7 +24,7 @@ def with_classical_statistics(bank: Bank, answers: Answers) -> Bank:
         return np.bincount(answers.items, values, len(bank)).astype(float)
 
     marks = answers.marks.astype(float)
-    rest = (answers.number_right()[answers.persons] - marks) / np.maximum(answers.lengths[answers.persons] - 1, 1)
+    rest = rest_scores(answers)
     seen, right = by_item(np.ones_like(marks)), by_item(marks)
     count = np.maximum(seen, 1)
     share, mean_rest = right / count, by_item(rest) / count

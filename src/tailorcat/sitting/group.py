@@ -17,8 +17,10 @@ class Group:
     def __init__(self, method: Method[Any, Any], log: Log, keys: Keys, prior: Floats, available: Bools) -> None:
         size = len(keys)
         self.method, self.log = method, log
-        self.batch = Batch(log.admit(prior), keys, prior, np.zeros(size, np.intp), np.arange(size), available)
+        seats = np.arange(size)
+        self.batch = Batch(log.n_persons + seats, keys, prior, np.zeros(size, np.intp), seats, available)
         self.state = method.start(self.batch)
+        log.admit(prior)  # Only now, so that a prior that the method refuses leaves no row in the log.
         self.stops = np.zeros(size, np.int8)
 
     def next_items(self) -> Ints:
