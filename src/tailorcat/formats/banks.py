@@ -1,33 +1,32 @@
-"""Reading a bank."""
+"""`read_bank`: from whatever holds a bank to the reader of its format."""
 
-import csv
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from tailorcat.bank import Bank, Item
-from tailorcat.content import Option, Question, Text
+from tailorcat.bank import Bank
+from tailorcat.errors import UserError
+from tailorcat.formats.bank_table import read_bank_table
+from tailorcat.formats.options import BankOptions, options_of
+
+BUNDLED = Path(__file__).parents[1] / "data" / "vocabulary.csv"
+
+_READERS: dict[str, Callable[[Any, BankOptions], Bank]] = {}
+"""The reader for each file suffix that is not a table's."""
 
 
 def read_bank(source: Any = None, **options: Any) -> Bank:
-    """Read a bank from a clean CSV file; None is the bundled vocabulary bank."""
+    """Read a bank from a path or a pandas or Polars frame. None is the bundled vocabulary bank.
+
+    The options are those of BankOptions. Faulty questions are listed in `skipped`, and the rest are imported.
+    """
+    settings = options_of(BankOptions, options)
     if isinstance(source, Bank):
         return source
-    path = Path(__file__).parents[1] / "data" / "vocabulary.csv" if source is None else Path(source)
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return Bank(tuple(map(_item, csv.DictReader(file))), path.name)
-
-
-def _item(row: dict[str, str]) -> Item:
-    known: dict[str, Any] = {name: int(row[name]) for name in ("stratum", "position") if row.get(name)}
-    known |= {name: float(row[name]) for name in ("p_value", "item_total") if row.get(name)}
-    if "text" in row:
-        options = tuple(Option(Text(row[letter]), letter == row["answer"]) for letter in "ABCDE" if row.get(letter))
-        feedback = Text(row["feedback"]) if row.get("feedback") else None
-        known["question"] = Question("single_choice", Text(row["text"]), options, feedback=feedback)
-    else:
-        known |= {name: float(row[name]) for name in "abcd" if row.get(name)}
-        if row.get("D"):
-            known["a"] *= float(row["D"])
-    if row.get("difficulty"):
-        known |= {"difficulty": row["difficulty"], "level": float(row["difficulty"])}
-    return Item(row["item"], topic=row.get("topic") or row.get("group") or "", **known)
+    source = BUNDLED if source is None else source
+    suffix = Path(source).suffix.lower() if isinstance(source, str | Path) else ""
+    bank = _READERS.get(suffix, read_bank_table)(source, settings)
+    if not bank.items:
+        reasons = " ".join(f"At {remark.where}: {remark.reason}" for remark in bank.skipped[:3])
+        raise UserError(f"{bank.name} has no usable items. {reasons or 'Add a row for each item below the header.'}")
+    return bank

@@ -22,7 +22,8 @@ class BankOptions(FileOptions):
 class ResponseOptions(FileOptions):
     key: str | None = setting(None, "A file of right answers (item, key), for responses that hold the options chosen.")
     missing: str | None = setting(None, "More codes that mean not given, as in '9, -1'.")
-    omitted: Literal["wrong", "not-given"] = setting("not-given", "What an empty cell counts as, when there is a key.")
+    omitted: Literal["wrong", "not-given"] = setting("not-given", "What an empty cell counts as.")
+    ignore_columns: str | None = setting(None, "Columns of the responses that are not items, as in 'class, total'.")
 
 
 F = TypeVar("F", bound=FileOptions)

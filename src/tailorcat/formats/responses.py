@@ -1,22 +1,76 @@
-"""Reading responses."""
+"""`read_responses`: answers already collected, from a file, a data frame or an array."""
 
-import csv
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from tailorcat import limits
+from tailorcat.errors import UserError
+from tailorcat.formats.cells import cell_text
+from tailorcat.formats.options import ResponseOptions, options_of
+from tailorcat.formats.response_marks import Cells, Codes, keyed_marks, read_key, scored_marks
+from tailorcat.formats.response_table import Layout, read_layout
 from tailorcat.responses import NOT_GIVEN, Answers, Numbered, Responses
+
+_ARRAY = "the array"
 
 
 def read_responses(source: Any, **options: Any) -> Responses:
-    """Read scored responses from a clean, wide CSV file or an array."""
+    """Read responses from a path, a pandas or Polars frame, or a (persons, items) array with NaN for not given.
+
+    The options are those of ResponseOptions. `key` may also be a mapping from item id to right answer or a sequence
+    in the items' order, and `missing` and `ignore_columns` may be lists.
+    """
+    key = options.pop("key", None)
+    for name in ("missing", "ignore_columns"):
+        if isinstance(options.get(name), list | tuple | set):
+            options[name] = ",".join(map(cell_text, options[name]))
+    settings = options_of(ResponseOptions, options)
     if isinstance(source, Responses):
         return source
-    if not isinstance(source, str | Path):
-        marks = np.nan_to_num(np.asarray(source, dtype=float), nan=NOT_GIVEN).astype(np.int8)
-        return Responses(Numbered(len(marks)), Numbered(marks.shape[1]), Answers.from_matrix(marks))
-    with Path(source).open(encoding="utf-8-sig", newline="") as file:
-        header, *rows = csv.reader(file)
-    marks = np.array([[int(cell or NOT_GIVEN) for cell in row[1:]] for row in rows], np.int8)
-    return Responses([row[0] for row in rows], header[1:], Answers.from_matrix(marks), name=Path(source).name)
+    is_array = isinstance(source, np.ndarray | list | tuple)
+    layout = _array_layout(source) if is_array else read_layout(source, settings, key is not None)
+    cells, notes, chosen = layout.cells, list(layout.notes), None
+    if key is None:
+        marks = scored_marks(cells, settings)
+    else:
+        marks, chosen, omitted = keyed_marks(cells, read_key(key, cells.item_ids, settings), settings)
+        if omitted:
+            rule = settings.omitted.replace("-", " ")
+            notes.append(f"Omitted answers ({omitted:,}) count as {rule}. --omitted sets this rule.")
+    given = marks != NOT_GIVEN
+    limits.ANSWERS.check(int(np.count_nonzero(given)), layout.name)
+    if layout.persons is None:
+        answers = Answers.from_matrix(marks, chosen)
+    else:
+        shape, chosen = (len(layout.ids), len(cells.item_ids)), None if chosen is None else chosen[given]
+        answers = Answers.from_entries(shape, layout.persons[given], cells.items[given], marks[given], chosen)
+    return Responses(layout.ids, cells.item_ids, answers, layout.prior, layout.name, tuple(notes))
+
+
+def _array_layout(source: Any) -> Layout:
+    try:
+        values = np.asarray(source)
+    except ValueError:
+        raise UserError("The rows of the responses differ in length. Put NaN where an item was not given.") from None
+    if values.ndim != 2 or not values.size:
+        raise UserError(f"Responses need a row for each person and a column for each item, not shape {values.shape}.")
+    persons, items = values.shape
+    limits.PERSONS.check(persons, _ARRAY)
+    limits.ITEMS.check(items, _ARRAY)
+    texts = Codes({"0": 0, "1": 1, "": 2})
+    if values.dtype.kind in "biuf":
+        codes = (values == 1).astype(np.int32)
+        codes[values != values] = texts[""]
+        other = (codes == 0) & (values != 0)
+        distinct, places = np.unique(values[other], return_inverse=True)
+        codes[other] = texts.of(map(cell_text, distinct.tolist()))[places]
+    else:
+        codes = texts.of(map(cell_text, values.ravel().tolist())).reshape(values.shape).astype(np.int32)
+    if isinstance(source, np.ma.MaskedArray):
+        codes[np.ma.getmaskarray(source)] = texts[""]
+
+    def where(place: int) -> str:
+        return f"{_ARRAY} at [{place // items}, {place % items}]"
+
+    return Layout(_ARRAY, Numbered(persons), Cells(list(texts), codes, np.arange(items), Numbered(items), where))
