@@ -22,7 +22,9 @@ class Recorded:
 
     def seat(self, start: int, stop: int, keys: Keys) -> Seated:
         block = self.answers.block(start, stop)
-        marks, options = block.matrix(), block.matrix(block.options)
+        marks = block.matrix()
+        chose = block.options.max(initial=NOT_GIVEN) != NOT_GIVEN
+        options = block.matrix(block.options) if chose else np.broadcast_to(np.int8(NOT_GIVEN), marks.shape)
         return Seated(marks != NOT_GIVEN, lambda seats, items: (marks[seats, items], options[seats, items]))
 
 
