@@ -70,7 +70,7 @@ class Stradaptive(Method[StradaptiveSettings, Walk]):
 
     def batch_size(self, tested: int, waiting: int) -> int:
         # A batch runs until its longest test ends, at several times the median, so large ones waste fewer rounds.
-        return min(2**14, 2**24 // len(self.bank))
+        return min(2**15, 2**24 // len(self.bank), 2**19 // len(self.pool))
 
     def start(self, batch: Batch) -> Walk:
         tally = Tally.blank(len(batch.cells), len(self.pool))

@@ -50,8 +50,8 @@ class Pool:
         """Mean difficulty, extended beyond either end of the pool by the mean step between strata."""
         inside = strata.clip(0, len(self) - 1)
         step = (self.means[-1] - self.means[0]) / (len(self) - 1) if len(self) > 1 else np.nan
-        extension: Floats = np.where(strata == inside, 0, (strata - inside) * step)
-        return self.means[inside] + extension
+        means: Floats = self.means[inside] + np.where(strata == inside, 0, (strata - inside) * step)
+        return means
 
 
 def build_pool(bank: Bank, settings: StradaptiveSettings) -> Pool:
