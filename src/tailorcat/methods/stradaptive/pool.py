@@ -92,9 +92,9 @@ def pool_notes(bank: Bank, settings: StradaptiveSettings, pool: Pool) -> list[st
         notes.append(f"Items left out for a discrimination below {settings.min_discrimination:g}: {left_out:,}.")
     if bank.has("stratum") and (settings.strata, settings.stratify) != (StradaptiveSettings.strata, "equal-count"):
         notes.append(f"The stratum column of {bank.name} overrides the settings strata and stratify.")
-    if settings.chance is None and (unknown := np.count_nonzero(np.isnan(bank.chance[pool.order]))):
+    if settings.chance is None and np.isnan(bank.chance[pool.order]).any():
         notes.append(
-            f"The chance of a right guess is not known for {unknown:,} of the items, so {USUAL_CHANCE} (five options) "
+            f"Where the chance of a right guess is not known, {USUAL_CHANCE} (five options) "
             "is assumed. Set chance if that is wrong: 0.25 for four options, 0.5 for true/false, 0 for free response."
         )
     return notes
