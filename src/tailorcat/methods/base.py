@@ -1,11 +1,13 @@
 """What a method is, and all that it is allowed to see."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
+from tailorcat import limits
 from tailorcat.arrays import Bools, Floats, Ints, Keys
 from tailorcat.bank import Bank
 from tailorcat.content import Question
@@ -90,6 +92,8 @@ class Method(ABC, Generic[SettingsT, StateT]):
     """Whether one person's answers can change what another is asked. If not, the order of arrival is immaterial."""
     scores_theta: ClassVar[bool] = False
     """Whether `score` is an ability on the scale of the item parameters."""
+    most_persons = limits.PERSONS
+    """The driver refuses a larger cohort before it starts, and a further person in a live test."""
 
     def __init__(self, bank: Bank, design: Design, settings: SettingsT) -> None:
         if not len(bank):
@@ -138,3 +142,7 @@ class Method(ABC, Generic[SettingsT, StateT]):
     @abstractmethod
     def score(self, answers: Answers, prior: Floats) -> Scores:
         """Score everyone from the log alone. `prior` is (persons,)."""
+
+    def score_named(self, answers: Answers, prior: Floats, ids: Sequence[str]) -> Scores:
+        """The same, for a method whose overall results name people."""
+        return self.score(answers, prior)

@@ -20,3 +20,16 @@ def pearson(x: Floats, y: Floats) -> float:
 
 def spearman(x: Floats, y: Floats) -> float:
     return pearson(ranks(x), ranks(y))
+
+
+def kendall(x: Floats, y: Floats) -> float:
+    """Kendall's tau-b. It holds every pair at once, so it is for small groups."""
+    first, second = np.sign(x[:, None] - x), np.sign(y[:, None] - y)
+    untied = float(np.count_nonzero(first)) * float(np.count_nonzero(second))
+    return float((first * second).sum() / np.sqrt(untied)) if untied else np.nan
+
+
+def lowest_if_undefined(scores: Floats) -> Floats:
+    """Scores with each NaN set to the lowest. A score is undefined when there is no right answer to average."""
+    undefined = np.isnan(scores)
+    return np.where(undefined, 0.0 if undefined.all() else np.nanmin(scores), scores)

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from tailorcat import limits
 from tailorcat.arrays import Bools, Floats, Ints, Keys
 from tailorcat.draws import Stream, person_keys, uniform
 from tailorcat.methods.base import Method
@@ -46,6 +47,7 @@ class Examinees(Protocol):
 def run(method: Method[Any, Any], examinees: Examinees, progress: Progress | None = None) -> Results:
     """Test everyone, in the order of arrival that the method's design names."""
     count = len(examinees.ids)
+    method.most_persons.check(count, "This test")
     keys = person_keys(method.design.seed, numbers_of(examinees.ids))
     log, stops = Log(len(method.bank)), np.zeros(count, np.int8)
     one_each = method.design.arrival == "own-pace" and method.learns
@@ -66,6 +68,7 @@ def run(method: Method[Any, Any], examinees: Examinees, progress: Progress | Non
             heappush(room, (clock + _pause(group) if one_each else clock, start, group, seated))
         else:
             stops[start : start + len(group.stops)] = group.stops
+        limits.ANSWERS.check(log.size, "This test")
         if progress:
             progress(before - len(items))
     return results_of(method, log, examinees.ids, stops)

@@ -16,6 +16,7 @@ class Group:
 
     def __init__(self, method: Method[Any, Any], log: Log, keys: Keys, prior: Floats, available: Bools) -> None:
         size = len(keys)
+        method.most_persons.check(log.n_persons + size, "This test")
         self.method, self.log = method, log
         seats = np.arange(size)
         self.batch = Batch(log.n_persons + seats, keys, prior, np.zeros(size, np.intp), seats, available)

@@ -11,5 +11,5 @@ from tailorcat.results import Results
 
 def results_of(method: Method[Any, Any], log: Log, ids: Sequence[str], stops: Ints) -> Results:
     answers = log.answers()
-    scores = method.score(answers, log.prior())
+    scores = method.score_named(answers, log.prior(), ids)
     return Results(method.design.method, method.bank, ids, answers, stops, scores, tuple(method.notes))
