@@ -88,6 +88,8 @@ def _filled(rows: Iterable[list[str]]) -> Iterator[Row]:
 
 def _delimited(text: str, delimiter: str, name: str) -> Iterator[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.UPLOAD_BYTES.most))
+    if delimiter != " " and re.search(rf'" +(?:[{delimiter}\r\n]|$)', text):  # Columns lined up with spaces.
+        text = re.sub(rf'(?<![^{delimiter}\r\n]) *+("(?:[^"]++|"")*+") *', r"\1", text)
     # A StringIO would hold four bytes a character.
     lines = io.TextIOWrapper(io.BytesIO(text.encode(errors="replace")), encoding="utf-8")
     # Unless it is strict, the reader lets an unclosed quote swallow the rows below it.
@@ -136,7 +138,9 @@ def _with_row_names(header: list[str], below: Sequence[Row]) -> list[str]:
     """R's write.table leaves the column of row names out of the header."""
     shifted = all(len(cells) == len(header) + 1 for _, cells in below) and any(cells[-1] for _, cells in below)
     named = len(below) > 1 and len({cells[0] for _, cells in below}) == len(below)
-    return ["", *header] if shifted and named and plain_name(header[0]) not in ("item", "id", "person") else header
+    if not (shifted and named) or plain_name(header[0]) in ("item", "id", "person"):
+        return header
+    return ["", *header] if all(re.fullmatch(r"[-+.,\de]*|NA|TRUE|FALSE|[A-Z]", row[1]) for _, row in below) else header
 
 
 def _padded(rows: Iterable[Row], width: int) -> Iterator[Row]:
