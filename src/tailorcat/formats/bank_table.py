@@ -110,6 +110,7 @@ def _items(sheet: _Sheet, ids: Sequence[str], notes: list[Remark]) -> Iterator[F
     table, columns = sheet.table, sheet.columns
     questions = QuestionRows(columns, sheet.rows, table.name) if "text" in columns.fields else None
     notes += _sheet_notes(sheet)
+    known = set(ids)
     for name, (number, cells) in zip(ids, sheet.rows, strict=True):
         row = {field: cells[place].strip() for field, place in columns.fields.items()}
         try:
@@ -119,7 +120,7 @@ def _items(sheet: _Sheet, ids: Sequence[str], notes: list[Remark]) -> Iterator[F
                 name,
                 questions.question(number, cells, row) if questions else None,
                 row.get("topic", ""),
-                tuple(filter(None, map(str.strip, _enemies(row.get("enemies", ""), ids)))),
+                tuple(filter(None, map(str.strip, _enemies(row.get("enemies", ""), known)))),
                 "" if row.get("difficulty", "").lower() in NOT_KNOWN else row["difficulty"],
                 **numbers_of_row(row),
             )
@@ -129,7 +130,7 @@ def _items(sheet: _Sheet, ids: Sequence[str], notes: list[Remark]) -> Iterator[F
             yield Remark(table.place(number), str(fault))
 
 
-def _enemies(cell: str, ids: Sequence[str]) -> list[str]:
+def _enemies(cell: str, ids: set[str]) -> list[str]:
     """Spaces separate ids only where nothing else does, since an id may hold one."""
     names = re.split("[,;|]", cell)
     return cell.split() if len(names) == 1 and " " in cell and cell not in ids else names

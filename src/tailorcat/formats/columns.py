@@ -103,8 +103,10 @@ def parse_mapping(text: str | None) -> Mapped:
 
 
 def count_known(cells: Sequence[str], mapped: Mapped) -> int:
+    """Single letters count as one name between them, since options and keys are often letters too."""
     names = {plain_name(cell) for cell in cells if len(cell) < 100}
-    return len(names & (_KNOWN | {plain_name(column) for column in mapped.values() if column}))
+    known = names & (_KNOWN | {plain_name(column) for column in mapped.values() if column})
+    return len({name if len(name) > 1 else "" for name in known})
 
 
 def find_columns(table: Table, mapped: Mapped) -> Columns:

@@ -23,7 +23,7 @@ _NAMES = {
     "person": "person personid studentid examineeid candidateid participantid respondentid subjectid userid id "
     "student examinee candidate participant respondent pupil learner subject user username email emailaddress "
     "name studentname fullname",
-    "about": "firstname lastname surname",
+    "about": "firstname lastname surname class group date timestamp total percent grade remarks comments notes",
     "item": "item itemid question questionid itemname",
     "score": "correct iscorrect score mark",
     "response": "response resp answer choice option value",
@@ -110,11 +110,8 @@ def _column(rows: Sequence[list[str]], place: int) -> Iterator[str]:
 
 def _wide(table: Table, columns: dict[int, str], options: ResponseOptions, keyed: bool) -> Layout:
     top, chunks = _first_chunk(table)
-    person, prior = _first(columns, "person"), _first(columns, "prior")
-    if person is None and columns and min(columns) != prior and _holds_ids(table, min(columns), top, options, keyed):
-        person = min(columns)
+    person, prior, items = _wide_roles(columns, top, options, keyed)
     others = {place: name for place, name in columns.items() if place not in (person, prior)}
-    items = {place: name for place, name in others.items() if name and plain_name(name) not in _PERSONAL}
     item_ids = list(items.values())
     _check_items(table, item_ids)
     unnamed = [place for place, name in others.items() if place and not name]
@@ -153,15 +150,39 @@ def _read_wide(
     return list(codes), np.concatenate(blocks).reshape(persons, -1), np.concatenate(numbers)
 
 
-def _holds_ids(table: Table, place: int, rows: Sequence[list[str]], options: ResponseOptions, keyed: bool) -> bool:
-    """Whether a first column of unknown name holds persons, not answers."""
-    cells = list(map(canonical, _column(rows, place)))
-    if plain_name(table.header[place]) in ("", "unnamed0"):
-        return any(cells)
+def _holds_answers(rows: Sequence[list[str]], place: int, options: ResponseOptions, keyed: bool) -> bool:
+    """Whether most of a column's cells are marks or, with a key, single options."""
+    cells = [cell for cell in map(canonical, _column(rows, place)) if cell]
     answers = SCORES.keys() | absent_codes(options)
-    if keyed:  # Options repeat, or are a single letter or digit.
-        return 2 * len(set(cells)) > len(cells) and any(len(cell) > 1 and cell not in answers for cell in cells)
-    return 2 * sum(cell in answers for cell in cells) <= len(cells)
+    alike = sum(cell in answers or (keyed and len(cell) == 1) for cell in cells)
+    # Ids such as 1, 2, 3 look like options, but only options repeat.
+    return 2 * alike > len(cells) and (not keyed or len(set(cells)) < len(cells) or not "".join(cells).isdigit())
+
+
+def _mostly_distinct(rows: Sequence[list[str]], place: int) -> bool:
+    return 2 * len(set(_column(rows, place))) > len(rows)
+
+
+def _wide_roles(
+    columns: dict[int, str], rows: Sequence[list[str]], options: ResponseOptions, keyed: bool
+) -> tuple[int | None, int | None, dict[int, str]]:
+    """The places of the ids and the prior, and the items by place."""
+    prior, first = _first(columns, "prior"), min(columns, default=0)
+    # In a test of words, an item may well be called "person" or "class".
+    about = {
+        place: name
+        for place, name in columns.items()
+        if plain_name(name) in _PERSONAL
+        and (place == first or len(rows) < 3 or not _holds_answers(rows, place, options, keyed))
+    }
+    person = _first(about, "person")
+    if person is None and first in columns and first != prior:
+        if plain_name(columns[first]) in ("", "unnamed0"):  # Row names, as R and pandas write them.
+            person = first if any(_column(rows, first)) else None
+        elif not _holds_answers(rows, first, options, keyed) and (not keyed or _mostly_distinct(rows, first)):
+            person = first
+    items = {place: name for place, name in columns.items() if name and place not in (person, prior, *about)}
+    return person, prior, items
 
 
 def _check_items(table: Table, names: Sequence[str]) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from tailorcat import limits
-from tailorcat.errors import UserError
+from tailorcat.errors import UserError, listed
 from tailorcat.formats.cells import cell_text
 from tailorcat.formats.options import ResponseOptions, options_of
 from tailorcat.formats.response_marks import Cells, Codes, keyed_marks, read_key, scored_marks
@@ -45,6 +45,8 @@ def read_responses(source: Any, **options: Any) -> Responses:
     else:
         shape, chosen = (len(layout.ids), len(cells.item_ids)), None if chosen is None else chosen[given]
         answers = Answers.from_entries(shape, layout.persons[given], cells.items[given], marks[given], chosen)
+    if len(blank := np.flatnonzero(answers.lengths == 0)):
+        notes.append(f"These persons have no answers: {listed(layout.ids[person] for person in blank.tolist())}.")
     return Responses(layout.ids, cells.item_ids, answers, layout.prior, layout.name, tuple(notes))
 
 
