@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from tailorcat.bank import Bank, Item
+    from tailorcat.cli.take import take
     from tailorcat.errors import UserError
     from tailorcat.formats.banks import read_bank
     from tailorcat.formats.responses import read_responses
@@ -14,7 +15,18 @@ if TYPE_CHECKING:
     from tailorcat.sitting.live import start
 
 __version__ = "0.1.0"
-__all__ = ["Bank", "Item", "UserError", "read_bank", "read_responses", "replay", "reproduce", "simulate", "start"]
+__all__ = [
+    "Bank",
+    "Item",
+    "UserError",
+    "read_bank",
+    "read_responses",
+    "replay",
+    "reproduce",
+    "simulate",
+    "start",
+    "take",
+]
 
 # Each name loads on first use, so that `tailorcat --help` does not wait for NumPy.
 _HOMES = {
@@ -27,6 +39,7 @@ _HOMES = {
     "reproduce": "lab.reproduce",
     "simulate": "lab.simulate",
     "start": "sitting.live",
+    "take": "cli.take",
 }
 
 

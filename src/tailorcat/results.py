@@ -186,6 +186,20 @@ class Results(Result):
         )
         return found
 
+    def only(self, person: int) -> "Results":
+        """One person's results, with nothing of the others'."""
+        rows = np.array([person])
+        return Results(
+            self.method,
+            self.bank,
+            [self.ids[person]],
+            self.answers.take(rows),
+            self.stops[rows],
+            Scores.gather([self.scores], rows),
+            self.notes,
+            lambda: Percent(self.percent.estimate[rows], self.percent.low[rows], self.percent.high[rows]),
+        )
+
     def persons(self) -> list[dict[str, Any]]:
         """One record a person, as in the JSON."""
         names = np.array(self.bank.ids, dtype=object)
@@ -214,11 +228,14 @@ class Results(Result):
         title = f"The first {SHOWN_ROWS} of {count:,} persons (the JSON lists everyone)"
         return [self._persons_table(range(SHOWN_ROWS), title), *self.overview()]
 
-    def sheet(self, person: str) -> list[Table | str]:
-        """One person's record: the method's own form of it, or else their answers in order."""
+    def place_of(self, person: str) -> int:
         if person not in self.ids:
             raise UserError(f"There is no person '{person}'. {suggestion(person, self.ids[:1000])}")
-        place = self.ids.index(person)
+        return self.ids.index(person)
+
+    def sheet(self, person: str) -> list[Table | str]:
+        """One person's record: the method's own form of it, or else their answers in order."""
+        place = self.place_of(person)
         span = self.answers.span(place)
         asked = zip(self.answers.items[span], self.answers.marks[span], strict=True)
         rows = [(step, self.bank.ids[item], "right" if mark else "wrong") for step, (item, mark) in enumerate(asked, 1)]

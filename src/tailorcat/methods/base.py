@@ -122,7 +122,7 @@ class Method(ABC, Generic[SettingsT, StateT]):
         """How many of those `waiting` go next, when `tested` people have finished."""
         return min(4096, max(1, BATCH_CELLS // len(self.bank)))
 
-    def learn(self, log: Log, batch: Batch) -> None:  # noqa: B027 (most methods learn nothing)
+    def learn(self, log: Log, batch: Batch) -> None:
         """Update what is known of the items from everyone's answers so far."""
 
     @abstractmethod
@@ -136,7 +136,7 @@ class Method(ABC, Generic[SettingsT, StateT]):
     def choose(self, state: StateT, batch: Batch) -> Ints:
         """(examinees,): an open item each, or NONE or WAIT."""
 
-    def record(self, state: StateT, batch: Batch, items: Ints, marks: Ints, options: Ints) -> None:  # noqa: B027
+    def record(self, state: StateT, batch: Batch, items: Ints, marks: Ints, options: Ints) -> None:
         """Take in one answer each. The batch already counts it. Entries whose item is WAIT mean nothing."""
 
     @abstractmethod

@@ -14,7 +14,7 @@ OGIVE_SCALE = 1.702
 
 def logistic(z: Floats) -> Floats:
     # The clip keeps both the value and its complement above zero in float64.
-    return np.reciprocal(1 + np.exp(-z.clip(-36, 36)))
+    return np.asarray(1 / (1 + np.exp(-np.clip(z, -36, 36))))
 
 
 @dataclass(frozen=True, eq=False)

@@ -49,11 +49,13 @@ class Sitting:
         prior: float | None = None,
         exclude: Iterable[str] = (),
         answered: Iterable[tuple[str, bool, int | None]] = (),
+        offered: str | None = None,
     ) -> None:
         """Enter someone before their first item; `next_item` does so by itself when there is nothing to add.
 
         `prior` is what is known of them, and `exclude` names items that they cannot be given. To resume a test,
-        `answered` holds the item id, the mark and the option (or None) of each answer so far.
+        `answered` holds the item id, the mark and the option (or None) of each answer so far, and `offered` is
+        the item that was on show.
         """
         person = str(person)
         if person in self._groups:
@@ -61,12 +63,15 @@ class Sitting:
         available = np.ones((1, len(self.bank)), bool)
         available[0, [self._place(item) for item in exclude]] = False
         steps = [self._step(self._place(item), correct, option) for item, correct, option in answered]
-        if len({step[0] for step in steps}) < len(steps):
-            raise UserError(f"'{person}' has two answers to one item. Keep one.")
+        places = [step[0] for step in steps] + ([] if offered is None else [self._place(offered)])
+        if len(set(places)) < len(places):
+            raise UserError(f"'{person}' would be given one item twice. List each item once.")
         keys = person_keys(self.plan.design.seed, id_numbers([person]))
         known = np.array([math.nan if prior is None else prior], float)
         self._groups[person] = Group(self.method, self._log, keys, known, available)
         self._groups[person].resume(steps)
+        if offered is not None:
+            self._offered[person] = places[-1]
 
     def next_item(self, person: str) -> Item | None:
         """The item that `person` should answer now, the same until they do; None once their test is over."""

@@ -1,0 +1,105 @@
+"""The `tailorcat` command. Each command imports its work only when it runs, so that help is quick."""
+
+import sys
+from typing import Annotated, Any
+
+import typer
+
+import tailorcat
+from tailorcat.cli.options import METHOD_PANELS, with_settings
+from tailorcat.cli.output import emit, print_sections, working
+from tailorcat.cli.settings import Taking
+from tailorcat.errors import UserError
+from tailorcat.formats.options import BankOptions, ResponseOptions
+from tailorcat.lab.settings import Population, Replication
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+ResponsesFile = Annotated[str, typer.Argument(metavar="RESPONSES", help="A table of answers, wide or long.")]
+BankFile = Annotated[str | None, typer.Option("--bank", metavar="BANK", help="A file of questions or parameters.")]
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        print(f"tailorcat {tailorcat.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def root(
+    version: Annotated[bool, typer.Option("--version", callback=_version, help="Print the version.")] = False,
+) -> None:
+    """Adaptive tests that need no pretesting."""
+
+
+@app.command()
+@with_settings({"Sitting": (Taking,), "Reading the bank": (BankOptions,), **METHOD_PANELS}, without=("arrival",))
+def take(
+    bank: Annotated[str | None, typer.Argument(metavar="[BANK]", help="Default: the vocabulary test.")] = None,
+    as_json: Json = False,
+    **options: Any,
+) -> None:
+    """Sit a test in the terminal. Ctrl-C pauses it, and the same command resumes."""
+    from rich.console import Console
+
+    results = tailorcat.take(bank, console=Console(stderr=as_json), **options)
+    if as_json:
+        emit(results, as_json)
+    elif results.stops[0]:
+        print_sections([*results.sheet(results.ids[0]), *results.notes])
+
+
+@app.command()
+@with_settings({"Reading the responses": (ResponseOptions,), **METHOD_PANELS})
+def replay(
+    responses: ResponsesFile,
+    bank: BankFile = None,
+    person: Annotated[str | None, typer.Option(metavar="ID", help="Show this person's record alone.")] = None,
+    as_json: Json = False,
+    **options: Any,
+) -> None:
+    """Show what an adaptive test would have done with answers already collected."""
+    with working("Replaying") as progress:
+        results = tailorcat.replay(responses, bank=bank, progress=progress, **options)
+        _ = results.percent, results.summary
+    if person is None:
+        emit(results, as_json)
+    elif as_json:
+        emit(results.only(results.place_of(person)), as_json)
+    else:
+        print_sections(results.sheet(person))
+
+
+@app.command()
+@with_settings({"Population": (Population,), **METHOD_PANELS})
+def simulate(bank: BankFile = None, as_json: Json = False, **options: Any) -> None:
+    """Test simulated examinees, and compare their scores with the truth."""
+    with working("Simulating") as progress:
+        results = tailorcat.simulate(bank, progress=progress, **options)
+    emit(results, as_json)
+
+
+@app.command()
+@with_settings({"Simulation": (Replication,)})
+def reproduce(
+    paper: Annotated[str, typer.Argument(metavar="PAPER", help="cliff1979 or weiss1973.")],
+    as_json: Json = False,
+    **options: Any,
+) -> None:
+    """Compute a paper's results again, beside the printed ones."""
+    with working("Reproducing"):
+        result = tailorcat.reproduce(paper, **options)
+    emit(result, as_json)
+
+
+def main() -> None:
+    try:
+        app(prog_name="tailorcat")
+    except UserError as error:
+        from rich.console import Console
+
+        from tailorcat.reports.terminal import literal
+
+        Console(stderr=True).print(literal(str(error)), soft_wrap=True)
+        sys.exit(2)

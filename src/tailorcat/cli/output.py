@@ -1,0 +1,48 @@
+"""Printing results and progress."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tailorcat.results import Result, Table
+
+
+def emit(result: "Result", as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(result.to_dict(), allow_nan=False))
+    else:
+        print_sections(result.sections())
+
+
+def print_sections(sections: "Sequence[Table | str]") -> None:
+    from rich.console import Console
+
+    from tailorcat.reports.terminal import show
+
+    # A file or a pipe has no width, so nothing need fold.
+    show(sections, Console(width=None if sys.stdout.isatty() else 250))
+
+
+@contextmanager
+def working(doing: str) -> Iterator[Callable[[int], None] | None]:
+    """On a terminal, show the time passing and the people tested; the function given counts more of them."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    columns = SpinnerColumn(), TextColumn("{task.description}"), TimeElapsedColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
+        task, done = progress.add_task(doing, total=None), 0
+
+        def count(finished: int) -> None:
+            nonlocal done
+            if finished:
+                done += finished
+                progress.update(task, description=f"{doing}: {done:,} tested")
+
+        yield count

@@ -1,0 +1,46 @@
+"""Reading responses and a bank, and matching the two."""
+
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+
+from tailorcat.bank import Bank
+from tailorcat.errors import UserError, listed, suggestion
+from tailorcat.formats.banks import read_bank
+from tailorcat.formats.options import ResponseOptions
+from tailorcat.formats.responses import read_responses
+from tailorcat.responses import Numbered, Responses
+from tailorcat.settings import take
+
+
+def read_matched(source: Any, bank_source: Any, options: dict[str, Any]) -> tuple[Responses, Bank]:
+    """Responses whose items are the bank's, in its order. The options of reading are removed from `options`.
+
+    With no bank, it is one of bare ids. An array is matched by position, anything else by item id.
+    """
+    responses = read_responses(source, **asdict(take(ResponseOptions, options)))
+    if bank_source is None:
+        return responses, replace(Bank.of(responses.item_ids), name=responses.name)
+    bank = read_bank(bank_source)
+    answers = responses.answers
+    if isinstance(responses.item_ids, Numbered):
+        if answers.n_items != len(bank):
+            raise UserError(
+                f"The array has {answers.n_items} columns but {bank.name} has {len(bank)} items. "
+                "Give one column an item, in the bank's order."
+            )
+    else:
+        if unknown := [name for name in responses.item_ids if name not in bank.index]:
+            raise UserError(
+                f"{responses.name} has answers to {listed(unknown, 4)}, which {bank.name} lacks. "
+                f"Use the same item ids in both. {suggestion(unknown[0], bank.ids)}"
+            )
+        places = np.array([bank.index[name] for name in responses.item_ids], np.int16)
+        answers = replace(answers, items=places[answers.items], n_items=len(bank))
+    notes = (*responses.notes, *skipped_notes(bank))
+    return replace(responses, item_ids=bank.ids, answers=answers, notes=notes), bank
+
+
+def skipped_notes(bank: Bank) -> list[str]:
+    return [f"{bank.name}, {remark.where}, was left out: {remark.reason}" for remark in bank.skipped]

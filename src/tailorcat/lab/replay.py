@@ -1,0 +1,103 @@
+"""What an adaptive test would have done with answers already collected."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from tailorcat.arrays import Floats
+from tailorcat.bank import Bank
+from tailorcat.draws import Stream, person_keys, uniform
+from tailorcat.errors import UserError
+from tailorcat.lab.examinees import Recorded
+from tailorcat.lab.inputs import read_matched
+from tailorcat.methods.plan import Plan
+from tailorcat.models.agreement import lowest_if_undefined, pearson, spearman
+from tailorcat.responses import Answers, Responses, numbers_of
+from tailorcat.results import Results, Scores
+from tailorcat.sitting.cohort import Progress, run
+
+FOLDS = 5
+RANDOM_FORMS = 30
+FORM_PERSONS = 5000
+"""Random forms are tried on at most this many people, which fixes a correlation to about .005."""
+
+
+def replay(responses: Any, *, bank: Any = None, progress: Progress | None = None, **options: Any) -> Results:
+    """Test each person adaptively on their own recorded answers; an empty cell is an item they cannot be given.
+
+    `responses` and `bank` are paths, arrays or frames. The options are those of `read_responses`, `method`, `length`,
+    `arrival`, `seed`, and the method's settings.
+    """
+    record, items = read_matched(responses, bank, options)
+    plan = Plan.of(**options)
+    if plan.method_class.needs_pretest(items, plan.settings):
+        results = _in_folds(plan, items, record, progress)
+    else:
+        results = run(plan.build(items), Recorded(record.answers, record.ids, record.prior), progress)
+    notes = (*record.notes, *results.notes)
+    return replace(results, notes=notes, measure=lambda: agreement(results, record.answers, plan.design.seed))
+
+
+def _in_folds(plan: Plan, bank: Bank, record: Responses, progress: Progress | None) -> Results:
+    """Test each fifth of the people with item statistics from the other four, so that nobody's own answers help."""
+    count = len(record.ids)
+    if count < 2:
+        raise UserError(f"{record.name} has one person, so no others to learn the items from. Give a bank.")
+    shuffled = np.argsort(uniform(person_keys(plan.design.seed, numbers_of(record.ids)), 0, Stream.ORDER))
+    folds = [np.sort(fold) for fold in np.array_split(shuffled, min(FOLDS, count))]
+    parts = []
+    for fold in folds:
+        others = record.answers.take(np.setdiff1d(shuffled, fold))
+        prior = None if record.prior is None else record.prior[fold]
+        examinees = Recorded(record.answers.take(fold), [record.ids[person] for person in fold], prior)
+        parts.append(run(plan.build(plan.method_class.pretest(bank, others)), examinees, progress))
+    order = np.argsort(np.concatenate(folds))
+    said = (
+        "No item statistics were given, so each person's items were described from other people's answers, "
+        f"in {'five' if len(folds) == FOLDS else len(folds)} folds."
+    )
+    return Results(
+        plan.design.method,
+        bank,
+        record.ids,
+        Answers.stack([part.answers for part in parts]).take(order),
+        np.concatenate([part.stops for part in parts])[order],
+        Scores.gather([part.scores for part in parts], order),
+        (said, *dict.fromkeys(note for part in parts for note in part.notes)),
+    )
+
+
+def share_right(answers: Answers) -> Floats:
+    """(persons,): NaN for someone with no answers."""
+    return answers.number_right() / np.where(answers.lengths > 0, answers.lengths, np.nan)
+
+
+def agreement(results: Results, whole: Answers, seed: int) -> dict[str, Any]:
+    """How the scores agree with the share right on the whole test, beside random forms of the same mean length."""
+    tested = np.flatnonzero(whole.lengths > 0)
+    if not len(tested):
+        return {}
+    score, total = lowest_if_undefined(results.score[tested]), share_right(whole)[tested]
+    length = max(1, round(float(results.answers.lengths[tested].mean())))
+    sample = whole.take(tested[:: -(-len(tested) // FORM_PERSONS)])
+    r, rho = random_forms(sample, length, seed)
+    return {
+        "whole_test_pearson": pearson(score, total),
+        "whole_test_spearman": spearman(score, total),
+        "random_form_length": length,
+        "random_form_pearson": r,
+        "random_form_spearman": rho,
+    }
+
+
+def random_forms(whole: Answers, length: int, seed: int) -> tuple[float, float]:
+    """The mean Pearson and Spearman correlations of random fixed forms with the whole test."""
+    bank, examinees, total = Bank.of(whole.n_items), Recorded(whole), share_right(whole)
+    found = []
+    for form in np.random.default_rng(seed).integers(2**32, size=RANDOM_FORMS):
+        asked = run(Plan.of(method="fixed", length=length, seed=form).build(bank), examinees).answers
+        found.append((pearson(share_right(asked), total), spearman(share_right(asked), total)))
+    defined = [pair for pair in found if not np.isnan(pair[0])] or [(np.nan, np.nan)]
+    r, rho = np.mean(defined, axis=0)
+    return r, rho

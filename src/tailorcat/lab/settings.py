@@ -1,0 +1,27 @@
+"""Settings of the laboratory. Nothing here loads NumPy."""
+
+from dataclasses import dataclass
+
+from tailorcat import limits
+from tailorcat.settings import Settings, setting
+
+
+@dataclass(frozen=True)
+class Population(Settings):
+    """Who is simulated."""
+
+    persons: int = setting(1000, "How many examinees to simulate.", low=1, high=limits.PERSONS.most)
+    mean: float = setting(0.0, "Their mean ability.", low=-10, high=10)
+    sd: float = setting(1.0, "The standard deviation of their abilities.", low=0, high=10)
+    blind: bool = setting(False, "Hide the true item parameters from the method, as in a bank never pretested.")
+    prior_validity: float | None = setting(
+        None, "Give each examinee a prior, a standard score that correlates this much with ability.", low=-1, high=1
+    )
+
+
+@dataclass(frozen=True)
+class Replication(Settings):
+    """How a paper's simulation is repeated."""
+
+    runs: int | None = setting(None, "Runs of each condition (cliff1979).", low=1, high=10_000)
+    seed: int | None = setting(None, "The same seed gives the same result (cliff1979).", low=0, high=2**53 - 1)

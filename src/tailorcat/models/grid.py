@@ -1,0 +1,41 @@
+"""Likelihoods of ability on a grid, for everyone at once."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from tailorcat.arrays import Floats
+from tailorcat.models.curves import Curves
+from tailorcat.responses import Answers
+
+BLOCK = 8192
+"""Persons worked on at once, so that (persons, nodes) arrays stay small."""
+
+
+def indicator(answers: Answers, dtype: type[np.floating] = np.float64) -> csr_array:
+    """(persons, 2 items): a one in column 2j for a wrong answer to item j, and in column 2j + 1 for a right one."""
+    columns = answers.items.astype(np.int32) * 2 + answers.marks
+    entries = np.ones(len(columns), dtype), columns, answers.offsets.astype(np.int32)
+    return csr_array(entries, shape=(answers.n_persons, 2 * answers.n_items))
+
+
+def log_table(right: Floats) -> Floats:
+    """(2 items, nodes) log-probabilities that match `indicator`, from (items, nodes) chances of a right answer."""
+    both = np.stack((1 - right, right), axis=1).reshape(-1, right.shape[1])
+    return np.log(np.maximum(both, 1e-30))
+
+
+def normalised(log_weights: Floats) -> Floats:
+    """(persons, nodes) weights that sum to one a person."""
+    weights: Floats = np.exp(log_weights - log_weights.max(axis=1, keepdims=True))
+    weights /= weights.sum(axis=1, keepdims=True)
+    return weights
+
+
+def posterior_mean(answers: Answers, curves: Curves, mean: float = 0.0, sd: float = 1.0) -> Floats:
+    """(persons,): expected ability under a normal prior."""
+    standard = np.linspace(-5, 5, 61)
+    table = log_table(curves.probability(mean + sd * standard[:, None]).T).astype(np.float32)
+    prior = (-(standard**2) / 2).astype(np.float32)
+    blocks = (answers.block(start, start + BLOCK) for start in range(0, answers.n_persons, BLOCK))
+    found = [normalised(indicator(block, np.float32) @ table + prior) @ standard for block in blocks]
+    return mean + sd * np.concatenate(found)
