@@ -39,6 +39,13 @@ class Item:
     """Discrimination among people whose ability is near the item's difficulty."""
     steps_down: tuple[int, ...] = ()
     """For each option, how many strata a stradaptive test drops when it is wrongly chosen; 0 for the usual step."""
+    se_a: float | None = None
+    se_b: float | None = None
+    se_c: float | None = None
+    answers: int | None = None
+    """How many answers the parameters rest on."""
+    evidence: tuple[float, ...] = ()
+    """What those answers say of the curve, for the next cohort to start from (models/joint/evidence.py)."""
 
 
 @dataclass(frozen=True)

@@ -88,6 +88,11 @@ class Answers:
         places = np.repeat(self.offsets[persons] - offsets[:-1], lengths) + np.arange(offsets[-1])
         return Answers(offsets, self.items[places], self.marks[places], self.options[places], self.n_items)
 
+    def places_of(self, earlier: "Answers") -> Ints:
+        """Where the answers of an earlier state of the same log now lie."""
+        moves = self.offsets[: earlier.n_persons] - earlier.offsets[:-1]
+        return np.repeat(moves, earlier.lengths) + np.arange(len(earlier.items))
+
     def matrix(self, values: Ints | None = None) -> Ints:
         """(persons, items) int8: the marks, or other values of the answers, with NOT_GIVEN elsewhere."""
         cells = np.full((self.n_persons, self.n_items), NOT_GIVEN, np.int8)

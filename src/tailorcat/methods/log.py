@@ -53,7 +53,7 @@ class Log:
             np.empty(self.size, np.int8),
             old.n_items,
         )
-        places = np.repeat(offsets[: old.n_persons] - old.offsets[:-1], old.lengths) + np.arange(len(old.items))
+        places = new.places_of(old)
         new.items[places], new.marks[places], new.options[places] = old.items, old.marks, old.options
         while self._pending:
             persons, steps, items, marks, options = self._pending.pop()
