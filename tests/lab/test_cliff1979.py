@@ -50,6 +50,11 @@ def test_efficiency_is_shown_both_ways(result):
     assert [row["from_discussion"] for row in rows] == pytest.approx([1.10, 1.27], abs=0.005)
 
 
+def test_the_formula_gives_the_printed_efficiencies_for_15_items(result):
+    rows = result.to_dict()["efficiency"][2:]
+    assert [row["from_table2"] for row in rows] == pytest.approx([1.257, 1.612], abs=0.003)
+
+
 def test_every_table_is_shown(result):
     assert all(f"Table {number}." in repr(result) for number in range(1, 7))
 

@@ -34,9 +34,9 @@ NOTES = (
     "Condition 4 is printed as a repeat of condition 3 and is run as printed; its true setting is unknown.",
     "A printed cell of Table 2 is a mean of five runs, so its tau is good to about .04. Judge by the means.",
     "The scan of Table 5 gives the weight of persons as 0.0036 beside a negative beta; it is read as -.0036.",
-    "The printed efficiencies do not follow from the paper's stated method, so both are shown. The Discussion quotes "
-    "a complete validity of .965 for condition 26, where Table 2 has .956, and does not name its 15-item conditions, "
-    "taken here as 21 and 22.",
+    "Two scanned figures of Table 3 disagree with Table 1, which fixes them: chance and mean difficulty with persons.",
+    "The printed efficiencies for 15 items follow from the paper's stated method and conditions 21 and 22. Those for "
+    "25 items do not, so both are shown. The Discussion quotes .965 for condition 26, where Table 2 has .956.",
 )
 
 
