@@ -15,7 +15,7 @@ from tailorcat.errors import UserError, listed
 from tailorcat.formats.attempts import Attempt, attempts_in, folder_for, revision
 from tailorcat.formats.banks import read_bank
 from tailorcat.formats.options import BankOptions
-from tailorcat.lab.inputs import skipped_notes
+from tailorcat.lab.inputs import bank_notes
 from tailorcat.questions.marking import AskAgain, key_text, mark
 from tailorcat.reports.terminal import literal
 from tailorcat.results import Results
@@ -41,7 +41,7 @@ def take(bank: Any = None, *, console: Console | None = None, **options: Any) ->
     console = console or Console()
     taking = take_settings(Taking, options)
     items = _askable(read_bank(bank, **{name: options.pop(name) for name in declared(BankOptions) if name in options}))
-    for note in skipped_notes(items):
+    for note in bank_notes(items):
         console.print(literal(note, "yellow"))
     try:
         attempt, sitting = _begin_or_resume(console, items, taking, options)

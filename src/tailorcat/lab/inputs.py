@@ -38,9 +38,12 @@ def read_matched(source: Any, bank_source: Any, options: dict[str, Any]) -> tupl
             )
         places = np.array([bank.index[name] for name in responses.item_ids], np.int16)
         answers = replace(answers, items=places[answers.items], n_items=len(bank))
-    notes = (*responses.notes, *skipped_notes(bank))
+    notes = (*responses.notes, *bank_notes(bank))
     return replace(responses, item_ids=bank.ids, answers=answers, notes=notes), bank
 
 
-def skipped_notes(bank: Bank) -> list[str]:
-    return [f"{bank.name}, {remark.where}, was left out: {remark.reason}" for remark in bank.skipped]
+def bank_notes(bank: Bank) -> list[str]:
+    """What the reader left out or had to decide, so that no command passes over it in silence."""
+    said = [f"{bank.name}, {remark.where}, was left out: {remark.reason}" for remark in bank.skipped]
+    said += [f"{bank.name}, {remark.where}: {remark.reason}" for remark in bank.notes]
+    return said if len(said) <= 10 else [*said[:9], f"`tailorcat bank` lists {len(said) - 9:,} more such remarks."]

@@ -10,7 +10,7 @@ from tailorcat.arrays import Floats
 from tailorcat.bank import Bank, Item
 from tailorcat.formats.banks import read_bank
 from tailorcat.lab.examinees import Simulated
-from tailorcat.lab.inputs import skipped_notes
+from tailorcat.lab.inputs import bank_notes
 from tailorcat.lab.settings import Population
 from tailorcat.methods.plan import Plan
 from tailorcat.models.agreement import lowest_if_undefined, pearson, ranks
@@ -47,7 +47,7 @@ def simulate(bank: Any = None, *, progress: Progress | None = None, **options: A
     population = take(Population, options)
     plan, items = Plan.of(**options), read_bank(bank)
     item_seed, ability_seed, prior_seed = np.random.SeedSequence(plan.design.seed).spawn(3)
-    notes = skipped_notes(items)
+    notes = bank_notes(items)
     if not items.has("b"):
         notes.append(
             f"{items.name} lacks item parameters, so the true curves were made up: slopes around 1.2, and "
