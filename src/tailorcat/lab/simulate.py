@@ -75,7 +75,8 @@ def simulate(bank: Any = None, *, progress: Progress | None = None, **options: A
         }
 
     values = {each.name: getattr(results, each.name) for each in fields(results)}
-    return Simulation(**values | {"notes": (*notes, *results.notes), "measure": accuracy, "theta": theta})
+    values |= {"notes": (*notes, *results.notes), "measure": accuracy, "theta": theta}
+    return Simulation(**values)
 
 
 def true_curves(bank: Bank, random: np.random.Generator) -> Curves:
