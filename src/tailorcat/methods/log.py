@@ -16,6 +16,8 @@ class Log:
         """Answers given."""
         self.exposure = np.zeros(n_items, np.int64)
         """(items,): answers to each item."""
+        self.on_show = np.zeros(n_items, np.int64)
+        """(items,): people in a live test who have been shown each item and have yet to answer it."""
         self._priors: list[Floats] = [np.empty(0)]
         self._merged = Answers.from_matrix(np.empty((0, n_items), np.int8))
         self._pending: list[tuple[Ints, Ints, Ints, Ints, Ints]] = []

@@ -71,7 +71,7 @@ class Sitting:
         self._groups[person] = Group(self.method, self._log, keys, known, available)
         self._groups[person].resume(steps)
         if offered is not None:
-            self._offered[person] = places[-1]
+            self._offer(person, places[-1])
 
     def next_item(self, person: str) -> Item | None:
         """The item that `person` should answer now, the same until they do; None once their test is over."""
@@ -82,7 +82,7 @@ class Sitting:
             group = self._groups[person]
             if not len(group.batch) or not len(items := group.next_items()):
                 return None
-            self._offered[person] = int(items[0])
+            self._offer(person, int(items[0]))
         return self.bank.items[self._offered[person]]
 
     def answer(self, person: str, item: str, *, correct: bool, option: int | None = None) -> None:
@@ -91,7 +91,7 @@ class Sitting:
         if self._offered.get(person) != place:
             raise UserError(f"'{person}' is not being asked '{item}'. Answer the item that next_item returns, once.")
         self._groups[person].resume([self._step(place, correct, option)])
-        del self._offered[person]
+        self._log.on_show[self._offered.pop(person)] -= 1
 
     def results(self) -> Results:
         """Everyone's results so far, all scored against the same item knowledge."""
@@ -100,6 +100,10 @@ class Sitting:
                 group.dismiss_finished()
         stops = np.array([group.stops[0] for group in self._groups.values()], np.int8)
         return results_of(self.method, self._log, list(self._groups), stops)
+
+    def _offer(self, person: str, place: int) -> None:
+        self._offered[person] = place
+        self._log.on_show[place] += 1
 
     def _place(self, item: str) -> int:
         if str(item) not in self.bank.index:

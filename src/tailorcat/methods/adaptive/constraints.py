@@ -1,0 +1,160 @@
+"""From each item's merit to the item given: enemies first, then topic shares, then exposure control."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from tailorcat.arrays import Bools, Floats, Ints
+from tailorcat.bank import Bank
+from tailorcat.draws import Stream
+from tailorcat.errors import UserError, suggestion
+from tailorcat.methods.adaptive import exposure
+from tailorcat.methods.adaptive.rehearsal import rehearse
+from tailorcat.methods.adaptive.settings import AdaptiveSettings
+from tailorcat.methods.adaptive.topics import Topics
+from tailorcat.methods.base import NONE, USUAL_LENGTH, Batch, Method, State
+from tailorcat.methods.log import Log
+from tailorcat.methods.picking import pick_best
+from tailorcat.methods.plan import Design
+from tailorcat.models.curves import Curves
+
+REHEARSED_PERSONS = 2000
+
+
+@dataclass
+class ConstraintState(State):
+    """The arrays of a constraint that is not in force have no columns."""
+
+    friendly: Bools
+    """(examinees, items): not the enemy of an item already asked."""
+    passed: Bools
+    """(examinees, items): won its Sympson-Hetter lottery."""
+    weights: Floats
+    counts: Ints
+    """(examinees, topics), as `weights` is."""
+
+
+class Constraints:
+    """Only enemies can end a test early. Shares and rates give way when nothing else can be asked."""
+
+    def __init__(self, bank: Bank, design: Design, settings: AdaptiveSettings, length: int) -> None:
+        self._bank, self._seed, self._settings = bank, design.seed, settings
+        # With no length given, `length` is only a backstop, which the bank need not be stocked for.
+        planned = min(length if design.length else min(length, USUAL_LENGTH), len(bank))
+        self._topics = None if settings.topics is None else Topics(bank, settings.topics, planned)
+        self._enemies = _enemies(bank)
+        self._chances: Floats | None = None
+        self._room: Ints | None = None
+        self.learns = settings.max_exposure is not None and settings.exposure_control == "cap"
+        """Whether one person's items depend on those that others were given."""
+        self.free = not (settings.topics or settings.max_exposure or settings.randomesque > 1 or self._enemies.nnz)
+        """Whether `pick` simply gives the best open item."""
+        self.notes = self._rates_out_of_reach(planned)
+        """For the method's notes."""
+
+    def tune(self, method: Method[Any, Any], curves: Curves, mean: float = 0.0, sd: float = 1.0) -> None:
+        """Find the Sympson-Hetter chances, if they are wanted, for a normal population that answers by `curves`.
+
+        `method`, which picks through these constraints, must be ready to start, choose, stop and record.
+        """
+        rate, random = self._settings.max_exposure, np.random.default_rng([self._seed, Stream.EXPOSURE])
+        if rate is None or self.learns:
+            return
+
+        def exposure_with(chances: Floats) -> Floats:
+            self._chances = chances
+            return rehearse(method, curves, random.normal(mean, sd, REHEARSED_PERSONS), random)
+
+        self._chances = exposure.sympson_hetter(rate, len(self._bank), exposure_with)
+
+    def learn(self, log: Log, batch: Batch) -> None:
+        if self.learns and self._settings.max_exposure:
+            self._room = exposure.room_under(self._settings.max_exposure, log)
+
+    def start(self, batch: Batch) -> ConstraintState:
+        size = len(batch)
+        weights = np.empty((size, 0)) if self._topics is None else self._topics.weights(batch.keys)
+        return ConstraintState(
+            np.ones((size, len(self._bank) if self._enemies.nnz else 0), bool),
+            np.ones((size, 0), bool) if self._chances is None else exposure.passed(self._chances, batch.keys),
+            weights,
+            np.zeros(weights.shape, np.int16),
+        )
+
+    def record(self, state: ConstraintState, batch: Batch, items: Ints) -> None:
+        if self._topics is not None:
+            state.counts[np.arange(len(items)), self._topics.of_item[items]] += 1
+        if self._enemies.nnz:
+            state.friendly[self._enemies[items].nonzero()] = False
+
+    def pick(self, merit: Floats, state: ConstraintState, batch: Batch) -> Ints:
+        """An item each, or NONE. `merit` is (examinees, items), finite, higher for better, and may be overwritten."""
+        allowed = batch.open() & state.friendly if self._enemies.nnz else batch.open()
+        if self._topics is not None:
+            allowed = self._topics.narrow(allowed, state.weights, state.counts)
+        if self._room is not None:
+            items = self._best_with_room(merit, allowed, batch, self._room.copy())
+        elif state.passed.size:
+            items = self._best(merit, allowed & state.passed, batch)
+        else:
+            return self._best(merit, allowed, batch)
+        if len(stuck := np.flatnonzero(items == NONE)):
+            # The rate cannot be held here. A random item spreads the excess, where the best would gather it.
+            items[stuck] = self._best(np.zeros_like(merit[stuck]), allowed[stuck], batch.keep(stuck))
+        return items
+
+    def _best(self, merit: Floats, allowed: Bools, batch: Batch) -> Ints:
+        _shut_out(merit, allowed)
+        if (count := self._settings.randomesque) > 1:
+            _shut_out(merit, exposure.one_of_best(merit, count, batch.draw(Stream.EXPOSURE)))
+        return pick_best(merit, batch.draw(Stream.TIE))
+
+    def _best_with_room(self, merit: Floats, allowed: Bools, batch: Batch, room: Ints) -> Ints:
+        """When more want an item than it has room for, lots are drawn and the losers choose again."""
+        items = np.full(len(batch), NONE)
+        rows = np.argsort(batch.draw(Stream.ORDER))
+        while len(rows):
+            wanted = self._best(merit.take(rows, axis=0), allowed.take(rows, axis=0) & (room > 0), batch.keep(rows))
+            rows, wanted = rows[wanted != NONE], wanted[wanted != NONE]
+            late = exposure.turned_away(wanted, room)
+            items[rows[~late]] = wanted[~late]
+            room -= np.bincount(wanted[~late], minlength=len(room))
+            rows = rows[late]
+        return items
+
+    def _rates_out_of_reach(self, length: int) -> list[str]:
+        rate, topics = self._settings.max_exposure, self._topics
+        least = length / len(self._bank)
+        if topics is not None:
+            least = float(np.max(topics.needs / np.maximum(topics.members.sum(axis=1), 1)))
+        if rate is None or rate >= least:
+            return []
+        return [
+            f"max_exposure {rate:g} cannot be held in tests of {length}: {self._bank.name} has too few items for "
+            f"a rate under {least:.2g}. Add items, shorten the test, or raise the rate."
+        ]
+
+
+def _shut_out(merit: Floats, allowed: Bools) -> None:
+    """Make the merit of the other items -inf. Arithmetic does it several times faster than a masked write."""
+    bound = allowed.astype(merit.dtype)
+    bound -= 0.5
+    bound *= np.inf
+    np.minimum(merit, bound, out=merit)
+
+
+def _enemies(bank: Bank) -> csr_array:
+    """(items, items): nonzero where either item names the other."""
+    pairs = []
+    for place, item in enumerate(bank):
+        for enemy in item.enemies:
+            if enemy not in bank.index:
+                raise UserError(
+                    f"{bank.name}, item '{item.id}': its enemy '{enemy}' is not in the bank. "
+                    f"{suggestion(enemy, bank.ids)}"
+                )
+            pairs += [(place, bank.index[enemy]), (bank.index[enemy], place)]
+    rows, columns = np.array(pairs, np.intp).reshape(-1, 2).T
+    return csr_array((np.ones(len(rows)), (rows, columns)), shape=(len(bank), len(bank)))
