@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from tailorcat.formats.responses import read_responses
     from tailorcat.lab.replay import replay
     from tailorcat.lab.reproduce import reproduce
+    from tailorcat.lab.score import score
     from tailorcat.lab.simulate import simulate
     from tailorcat.sitting.live import start
 
@@ -23,6 +24,7 @@ __all__ = [
     "read_responses",
     "replay",
     "reproduce",
+    "score",
     "simulate",
     "start",
     "take",
@@ -37,6 +39,7 @@ _HOMES = {
     "read_responses": "formats.responses",
     "replay": "lab.replay",
     "reproduce": "lab.reproduce",
+    "score": "lab.score",
     "simulate": "lab.simulate",
     "start": "sitting.live",
     "take": "cli.take",

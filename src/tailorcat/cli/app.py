@@ -12,6 +12,7 @@ from tailorcat.cli.settings import Taking
 from tailorcat.errors import UserError
 from tailorcat.formats.options import BankOptions, ResponseOptions
 from tailorcat.lab.settings import Population, Replication
+from tailorcat.methods.irt.settings import Estimation
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -77,6 +78,16 @@ def simulate(bank: BankFile = None, as_json: Json = False, **options: Any) -> No
     """Test simulated examinees, and compare their scores with the truth."""
     with working("Simulating") as progress:
         results = tailorcat.simulate(bank, progress=progress, **options)
+    emit(results, as_json)
+
+
+@app.command()
+@with_settings({"Estimation": (Estimation,), "Reading the responses": (ResponseOptions,)})
+def score(responses: ResponsesFile, bank: BankFile = None, as_json: Json = False, **options: Any) -> None:
+    """Score answers already collected, by a calibrated bank."""
+    with working("Scoring"):
+        results = tailorcat.score(responses, bank=bank, **options)
+        _ = results.percent
     emit(results, as_json)
 
 

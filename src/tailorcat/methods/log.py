@@ -22,6 +22,15 @@ class Log:
         self._merged = Answers.from_matrix(np.empty((0, n_items), np.int8))
         self._pending: list[tuple[Ints, Ints, Ints, Ints, Ints]] = []
 
+    @classmethod
+    def of(cls, answers: Answers) -> "Log":
+        """A log of answers already collected, from people of whom nothing else is known."""
+        log = cls(answers.n_items)
+        log.admit(np.full(answers.n_persons, np.nan))
+        np.add.at(log.exposure, answers.items, 1)
+        log.size, log._merged = len(answers.items), answers
+        return log
+
     def admit(self, prior: Floats) -> Ints:
         """Add people, given what is known of each, and return their rows."""
         self._priors.append(prior)

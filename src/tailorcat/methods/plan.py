@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from tailorcat.errors import UserError, listed, suggestion
 from tailorcat.methods.fixed.settings import FixedSettings
+from tailorcat.methods.irt.settings import IrtSettings
 from tailorcat.methods.stradaptive.settings import StradaptiveSettings
 from tailorcat.methods.tailor.settings import TailorSettings
 from tailorcat.settings import Settings, declared, setting, take
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from tailorcat.methods.base import Method
 
 METHODS: dict[str, type[Settings]] = {
+    "irt": IrtSettings,
     "stradaptive": StradaptiveSettings,
     "tailor": TailorSettings,
     "fixed": FixedSettings,
@@ -26,7 +28,9 @@ METHODS: dict[str, type[Settings]] = {
 class Design(Settings):
     """The settings that every method shares."""
 
-    method: Literal["stradaptive", "tailor", "fixed"] = setting("stradaptive", "How items are chosen and scored.")
+    method: Literal["irt", "stradaptive", "tailor", "fixed"] = setting(
+        "stradaptive", "How items are chosen and scored."
+    )
     length: int | None = setting(None, "The most items that anyone gets.", low=1)
     arrival: Literal["together", "one-by-one", "own-pace"] = setting(
         "together", "Whether people answer in rounds, each after the last has finished, or each at their own pace."

@@ -9,6 +9,18 @@ from tailorcat.responses import Answers
 
 BLOCK = 8192
 """Persons worked on at once, so that (persons, nodes) arrays stay small."""
+REACH = 6
+"""The ability scale runs this far either side of the mean, in units or in standard deviations if those are wider."""
+FEWEST_NODES, MOST_NODES = 61, 401
+
+
+def nodes_for(curves: Curves, length: int, mean: float, sd: float) -> Floats:
+    """Evenly spaced abilities, close enough for the narrowest posterior that `length` answers can give."""
+    most_information = np.sort((curves.a * (curves.d - curves.c)) ** 2 / 4)[-length:].sum() + sd**-2
+    reach = REACH * max(sd, 1)
+    # At 1.4 standard deviations apart, sums over a normal curve give its mean to 0.001 of one and its SD to 0.002.
+    half = int(np.clip(np.ceil(reach * np.sqrt(most_information) / 1.4), FEWEST_NODES // 2, MOST_NODES // 2))
+    return mean + np.arange(-half, half + 1) * (reach / half)
 
 
 def indicator(answers: Answers, dtype: type[np.floating] = np.float64) -> csr_array:
@@ -29,6 +41,15 @@ def normalised(log_weights: Floats) -> Floats:
     weights: Floats = np.exp(log_weights - log_weights.max(axis=1, keepdims=True))
     weights /= weights.sum(axis=1, keepdims=True)
     return weights
+
+
+def moments(weights: Floats, nodes: Floats) -> tuple[Floats, Floats]:
+    """The mean and SD of each row of normalised weights.
+
+    Unlike a matrix product, `vecdot` rounds a row alike whatever rows are beside it.
+    """
+    mean = np.vecdot(weights, nodes)
+    return mean, np.sqrt(np.maximum(np.vecdot(weights, nodes**2) - mean**2, 0))
 
 
 def posterior_mean(answers: Answers, curves: Curves, mean: float = 0.0, sd: float = 1.0) -> Floats:

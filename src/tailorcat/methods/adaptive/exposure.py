@@ -21,7 +21,8 @@ def one_of_best(merit: Floats, count: int, draws: Floats) -> Bools:
 
 def room_under(rate: float, log: Log) -> Ints:
     """(items,): how many more people may see each. Until 1 / rate people have come, an item may be seen once."""
-    return np.maximum(max(1, int(rate * log.n_persons + 1e-9)) - log.exposure - log.on_show, 0)
+    room: Ints = max(1, int(rate * log.n_persons + 1e-9)) - log.exposure - log.on_show
+    return room.clip(min=0)
 
 
 def turned_away(items: Ints, room: Ints) -> Bools:

@@ -1,0 +1,1 @@
+"""The classic adaptive test, on a calibrated bank."""
