@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from tailorcat.errors import UserError
     from tailorcat.formats.banks import read_bank
     from tailorcat.formats.responses import read_responses
+    from tailorcat.formats.writing import write_bank
     from tailorcat.lab.replay import replay
     from tailorcat.lab.reproduce import reproduce
     from tailorcat.lab.score import score
@@ -28,6 +29,7 @@ __all__ = [
     "simulate",
     "start",
     "take",
+    "write_bank",
 ]
 
 # Each name loads on first use, so that `tailorcat --help` does not wait for NumPy.
@@ -43,6 +45,7 @@ _HOMES = {
     "simulate": "lab.simulate",
     "start": "sitting.live",
     "take": "cli.take",
+    "write_bank": "formats.writing",
 }
 
 

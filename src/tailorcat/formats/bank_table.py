@@ -8,12 +8,12 @@ from itertools import chain, islice
 from tailorcat import limits
 from tailorcat.bank import Bank, Item, Remark
 from tailorcat.errors import UserError, listed
-from tailorcat.formats.cells import Unformatted
+from tailorcat.formats.cells import Unformatted, exact_text
 from tailorcat.formats.check import Faulty, checked
 from tailorcat.formats.columns import Columns, Mapped, count_known, find_columns, parse_mapping
 from tailorcat.formats.difficulty import levels_of
 from tailorcat.formats.options import BankOptions
-from tailorcat.formats.parameters import NOT_KNOWN, numbers_of_row, settle_parameters
+from tailorcat.formats.parameters import NOT_KNOWN, NUMERIC_FIELDS, numbers_of_row, settle_parameters
 from tailorcat.formats.question_rows import QuestionRows
 from tailorcat.formats.table import TOO_LONG, Row, Table, plain_name, read_tables
 from tailorcat.questions.numbers import parse_number
@@ -112,7 +112,10 @@ def _items(sheet: _Sheet, ids: Sequence[str], notes: list[Remark]) -> Iterator[F
     notes += _sheet_notes(sheet)
     known = set(ids)
     for name, (number, cells) in zip(ids, sheet.rows, strict=True):
-        row = {field: cells[place].strip() for field, place in columns.fields.items()}
+        row = {
+            field: (exact_text(cells[place]) if field in NUMERIC_FIELDS else cells[place]).strip()
+            for field, place in columns.fields.items()
+        }
         try:
             if len(cells) > len(table.header):
                 raise Faulty(TOO_LONG)
@@ -131,15 +134,22 @@ def _items(sheet: _Sheet, ids: Sequence[str], notes: list[Remark]) -> Iterator[F
 
 
 def _enemies(cell: str, ids: set[str]) -> list[str]:
-    """Spaces separate ids only where nothing else does, since an id may hold one."""
+    """Spaces separate ids only where nothing else does, since an id may hold one. It may hold a comma too."""
+    if ids.issuperset(barred := cell.split("|")):
+        return barred
     names = re.split("[,;|]", cell)
-    return cell.split() if len(names) == 1 and " " in cell and cell not in ids else names
+    return cell.split() if len(names) == 1 and " " in cell else names
 
 
 def _check_row(item: Item, row: dict[str, str]) -> None:
     if item.question and item.steps_down and len(item.steps_down) != len(item.question.options):
         raise Faulty(f"Its steps_down needs one number for each of its {len(item.question.options)} options.")
-    if not item.question and item.b is None and row.keys() & {"irt_b", "intercept"} and not item.difficulty:
+    if (
+        item.a is not None
+        and item.b is None
+        and row.keys() & {"irt_b", "intercept"}
+        and not (item.question or item.difficulty)
+    ):
         raise Faulty("It has no difficulty parameter. Fill it in or remove the row.")
 
 

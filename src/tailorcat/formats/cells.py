@@ -19,6 +19,13 @@ WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 class Unformatted(str):
     """A workbook's decimal or date. calamine gives its value and not its format, so 50% arrives as 0.5."""
 
+    exact: str = ""
+    """A decimal with every digit, where the text has the 15 that a spreadsheet shows."""
+
+
+def exact_text(cell: str) -> str:
+    return (cell.exact or cell) if isinstance(cell, Unformatted) else cell
+
 
 def cell_text(value: object) -> str:
     """A value as a spreadsheet shows it in its general format. Every kind of null is empty."""
@@ -98,7 +105,11 @@ def _workbook_text(value: Any) -> str:
     if isinstance(value, str):
         return value
     if isinstance(value, float):
-        return number_text(value) if value.is_integer() else Unformatted(number_text(value))
+        if value.is_integer():
+            return number_text(value)
+        decimal = Unformatted(number_text(value))
+        decimal.exact = repr(value)
+        return decimal
     if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
         return Unformatted(cell_text(value))
     return cell_text(getattr(value, "value", value))  # An error cell's value is its text, such as #DIV/0!.

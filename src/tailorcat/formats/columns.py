@@ -23,6 +23,11 @@ _SHARED = {
     "irt_c": "irtc",
     "irt_d": "irtd",
     "irt_scale": "irtscale",
+    "irt_se_a": "irtsea",
+    "irt_se_b": "irtseb",
+    "irt_se_c": "irtsec",
+    "answer_count": "answercount",
+    "evidence": "evidence",
     "slope": "irtslope",
     "intercept": "irtintercept",
     "stratum": "stratum strata",
@@ -45,6 +50,7 @@ _QUESTIONS = _SHARED | {
     "passage": "passage stimulus readingpassage",
     "markup": "markup",
     "shuffle": "shuffle shuffleanswers shuffleoptions",
+    "pinned": "pinned",
     "case_sensitive": "casesensitive usecase",
     "tolerance": "tolerance",
     "units": "units unit",
@@ -62,7 +68,7 @@ _PARAMETERS = _SHARED | {
 _OTHER_FIELDS = {"a": "irt_a", "b": "irt_b", "c": "irt_c", "d": "irt_d", "id": "item", "key": "answer"}
 _SERIES = re.compile(
     r"(option|opt|choice|answeroption|answerchoice|answer|alternative|response|aussage|antwort|opción|"
-    r"correct|correctanswer|accepted|distractor|incorrect|incorrectanswer|wrong|wronganswer|)([a-z]|\d{1,2})"
+    r"correct|correctanswer|accepted|distractor|incorrect|incorrectanswer|wrong|wronganswer|feedback|)([a-z]|\d{1,2})"
 )
 _KNOWN = {name for names in (*_QUESTIONS.values(), *_PARAMETERS.values()) for name in names.split()}
 
@@ -81,9 +87,11 @@ class Columns:
     """Further right answers, as in Correct1, Correct2."""
     distractors: Sequence[int] = ()
     """Wrong options, in a file whose answer column holds the right one."""
+    feedback: Sequence[int] = ()
+    """One for each option."""
 
     def unused(self) -> list[int]:
-        used = {*self.fields.values(), *self.options, *self.accepted, *self.distractors}
+        used = {*self.fields.values(), *self.options, *self.accepted, *self.distractors, *self.feedback}
         return [place for place in range(len(self.header)) if place not in used]
 
 
@@ -128,10 +136,12 @@ def find_columns(table: Table, mapped: Mapped) -> Columns:
         return Columns(table.header, fields)
     lettered = [fields.pop(letter) for letter in sorted(fields) if len(letter) == 1]
     series = _series(table, free)
+    feedback = series.pop("feedback", [])
     accepted = [place for prefix in series if prefix.startswith(("correct", "accepted")) for place in series[prefix]]
     wrong = [place for prefix in series if prefix.startswith(("dis", "incorrect", "wrong")) for place in series[prefix]]
     options = [places for _, places in sorted(series.items(), reverse=True) if places[0] not in accepted + wrong]
-    return Columns(table.header, fields, lettered or (options[0] if options else ()), accepted, wrong)
+    chosen = lettered or (options[0] if options else [])
+    return Columns(table.header, fields, chosen, accepted, wrong, feedback[: len(chosen)])
 
 
 def _mapped_place(table: Table, column: str) -> int:

@@ -1,10 +1,15 @@
-"""A file's bytes, and those bytes as text."""
+"""A file's bytes, read and written, and those bytes as text."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TypeVar
 
 from tailorcat import limits
-from tailorcat.errors import UserError
+from tailorcat.errors import UserError, listed
+
+T = TypeVar("T")
 
 # What spreadsheets and editors save. Each rarer candidate would be one more way to guess wrongly on a short file.
 _UNICODE = ["ascii", "utf_8", "utf_16", "utf_32"]
@@ -19,6 +24,30 @@ def read_bytes(source: str | os.PathLike[str]) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}. Check the file's name and folder.") from None
+
+
+def write_bytes(target: str | os.PathLike[str], data: bytes) -> None:
+    """Replace the file in one step, so that a failure leaves the old one whole."""
+    path = Path(os.path.realpath(target))
+    try:
+        with TemporaryDirectory(dir=path.parent, prefix=".tailorcat-") as folder:
+            draft = Path(folder, path.name)
+            with draft.open("wb") as file:
+                if path.is_file():  # A bank holds the keys: one kept private stays so.
+                    draft.chmod(path.stat().st_mode)
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+    except OSError as error:
+        cure = "Check the folder, and close the file if it is open."
+        raise UserError(f"Cannot write {target}: {error.strerror}. {cure}") from None
+
+
+def by_suffix(path: str | os.PathLike[str], writers: Mapping[str, T]) -> T:
+    if (suffix := Path(path).suffix.lower()) not in writers:
+        raise UserError(f"Cannot tell how to write {path}. End its name with one of {listed(writers, 20)}.")
+    return writers[suffix]
 
 
 def decode(data: bytes, name: str, encoding: str | None = None) -> tuple[str, list[str]]:

@@ -1,5 +1,6 @@
 """The numbers in a bank's table: IRT parameters, converted to the metric D = 1, and classical statistics."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -20,6 +21,10 @@ _BOUNDS = {
     "irt_c": (0, 1),
     "irt_d": (0, 1),
     "irt_scale": (1, 2),
+    "irt_se_a": (0, 1e15),
+    "irt_se_b": (0, 1e15),
+    "irt_se_c": (0, 1e15),
+    "answer_count": (0, 1e15),
     "slope": _ANY,
     "intercept": _ANY,
     "stratum": (0, 1e6),
@@ -28,6 +33,7 @@ _BOUNDS = {
     "item_total": (-1, 1),
     "local_discrimination": _ANY,
 }
+NUMERIC_FIELDS = frozenset(_BOUNDS)
 
 
 def settle_parameters(columns: Columns, rows: Sequence[Row], name: str) -> Columns:
@@ -76,15 +82,28 @@ def numbers_of_row(row: Mapping[str, str]) -> dict[str, Any]:
     """The numeric fields of Item that this row gives."""
     known = {field: _bounded(field, cell) for field, cell in row.items() if field in _BOUNDS and _given(cell)}
     fields: dict[str, Any] = {name: known.get(name) for name in ("p_value", "item_total", "local_discrimination")}
-    for name in ("stratum", "position"):
+    fields |= {name: known.get(f"irt_{name}") for name in ("se_a", "se_b", "se_c")}
+    for name in ("stratum", "position", "answer_count"):
         if name in known and not known[name].is_integer():
             raise Faulty(f"Its {name} must be a whole number, not '{row[name]}'.")
         fields[name] = int(known[name]) if name in known else None
+    fields["answers"] = fields.pop("answer_count")
+    fields["evidence"] = _evidence(row.get("evidence", ""))
     if steps := row.get("steps_down"):
         if not re.fullmatch(r"[0-9]{1,3}([\s,;|]+[0-9]{1,3})*", steps):
             raise Faulty(f"Its steps_down must be one whole number an option, such as '1 2 0 3', not '{steps}'.")
         fields["steps_down"] = tuple(map(int, re.findall("[0-9]+", steps)))
     return fields | _curve(known)
+
+
+def _evidence(cell: str) -> tuple[float, ...]:
+    try:
+        values = tuple(map(float, cell.split())) if _given(cell) else ()
+    except ValueError:
+        values = (math.nan,)
+    if not all(map(math.isfinite, values)):
+        raise Faulty("Its evidence is not as tailorcat saved it. Empty the cell, or give --column 'evidence='.")
+    return values
 
 
 def _curve(known: Mapping[str, float]) -> dict[str, float | None]:

@@ -23,6 +23,12 @@ _KIND_NAMES: dict[Kind | None, str] = {
 _KINDS = {name: kind for kind, names in _KIND_NAMES.items() for name in names.split()}
 _MARKUPS: dict[str, Markup] = {"": "plain", "text": "plain", "md": "markdown"}
 _MARKUPS |= {markup: markup for markup in get_args(Markup)}
+NO_QUESTION = "none"
+"""The kind of an item that has only an id or parameters, in a table of questions."""
+
+
+def true_or_false(truth: bool) -> tuple[Option, Option]:
+    return Option(Text("True"), truth), Option(Text("False"), not truth)
 
 
 class QuestionRows:
@@ -41,8 +47,10 @@ class QuestionRows:
         self._readings = {number: self._read_key(cells) for number, cells in rows}
         self._in_use = {self._style} if self._style else keys.styles_in_use(self._readings.values())
 
-    def question(self, number: int, cells: Sequence[str], row: Mapping[str, str]) -> Question:
+    def question(self, number: int, cells: Sequence[str], row: Mapping[str, str]) -> Question | None:
         """`row` holds the cells of the named fields."""
+        if row.get("kind", "").lower() == NO_QUESTION and not row["text"]:
+            return None
         markup = _MARKUPS.get(row.get("markup", "").lower())
         if markup is None:
             raise Faulty(f"Its markup must be plain, markdown or html, not '{row['markup']}'.")
@@ -53,7 +61,7 @@ class QuestionRows:
             raise Faulty("It has no key. Give the right answer.")
         text = Text(row["text"], markup)
         typed = stated in ("short_answer", "numeric")
-        if not typed and (options := self._options(number, cells, markup)):
+        if not typed and (options := self._options(number, cells, markup, _pinned(row))):
             question = _choice(text, options, stated)
         elif typed or stated == "true_false" or not row.get("kind"):
             question = _without_options(text, answers, stated, row)
@@ -80,14 +88,27 @@ class QuestionRows:
         readings = keys.readings_of(key, options) if key and any(options) else {}
         return {style: places for style, places in readings.items() if self._style in (None, style)}
 
-    def _options(self, number: int, cells: Sequence[str], markup: Markup) -> tuple[Option, ...]:
+    def _options(self, number: int, cells: Sequence[str], markup: Markup, pinned: set[int]) -> tuple[Option, ...]:
         texts, answers = self._option_texts(cells), self._answers(cells)
         if any(texts):
             column = self._columns.header[self._key_places[0]]
             right = keys.keyed_places("|".join(answers), self._readings[number], self._in_use, column)
         elif any(wrong := [cells[place].strip() for place in self._columns.distractors]):
             texts, right = answers + wrong, frozenset(range(len(answers)))
-        return tuple(Option(Text(text, markup), place in right) for place, text in enumerate(texts) if text)
+        said = (cells[column].strip() for column in self._columns.feedback)
+        feedback = {place: Text(text, markup) for place, text in enumerate(said) if text}
+        return tuple(
+            Option(Text(text, markup), place in right, feedback.get(place), place in pinned)
+            for place, text in enumerate(texts)
+            if text
+        )
+
+
+def _pinned(row: Mapping[str, str]) -> set[int]:
+    cell = row.get("pinned", "")
+    if not re.fullmatch(r"([0-9]{1,2}\b[\s,;]*)*", cell):
+        raise Faulty(f"Its pinned options must be numbers from 1, such as '4 5', not '{cell}'.")
+    return {int(number) - 1 for number in re.findall("[0-9]+", cell)}
 
 
 def _stated_kind(cell: str) -> Kind | None:
@@ -113,8 +134,7 @@ def _without_options(text: Text, answers: Sequence[str], stated: Kind | None, ro
     if stated == "true_false" or (stated is None and word in keys.TRUTH):
         if word not in keys.YES_OR_NO:
             raise Faulty(f"Its key must be true or false, not '{answers[0]}'.")
-        truth = keys.YES_OR_NO[word]
-        return Question("true_false", text, (Option(Text("True"), truth), Option(Text("False"), not truth)))
+        return Question("true_false", text, true_or_false(keys.YES_OR_NO[word]))
     measured = stated == "numeric" or (stated is None and bool(row.get("tolerance")))
     if measured or (stated is None and not re.match(r"0\d", word)):  # 007 is a code, not the number 7.
         units = keys.units_of(row.get("units", ""))

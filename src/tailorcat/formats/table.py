@@ -15,6 +15,7 @@ from tailorcat import limits
 from tailorcat.errors import UserError
 from tailorcat.formats.cells import WORKBOOK_STARTS, frame_columns, is_frame, workbook_sheets
 from tailorcat.formats.files import decode, read_bytes
+from tailorcat.formats.formulas import GUARD, unguarded
 from tailorcat.formats.options import FileOptions
 
 Row = tuple[int, list[str]]
@@ -96,7 +97,7 @@ def _delimited(text: str, delimiter: str, name: str) -> Iterator[Row]:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     number = 0
     try:
-        for row in _filled(reader):
+        for row in _filled((list(map(unguarded, row)) for row in reader) if GUARD.search(text) else reader):
             number = row[0]
             yield row
     except csv.Error:
