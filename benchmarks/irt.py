@@ -55,6 +55,7 @@ def theirs(label, persons, constrained):
     if constrained:
         each = LENGTH // TOPICS
         areas = [ContentArea(f"t{topic}", set(range(topic, ITEMS, TOPICS)), each, each) for topic in range(TOPICS)]
+        # With no parameters its lottery refuses nothing: the quickest case for mirt, and not an RMSE to compare.
         limits = {"content_constraint": ContentBlueprint(areas), "exposure_control": SympsonHetter(target_rate=RATE)}
     engine = CATEngine(model, se_threshold=1e-9, max_items=LENGTH, seed=0, **limits)
     theta = np.random.default_rng(1).standard_normal(persons)

@@ -13,10 +13,11 @@ from tailorcat.lab.examinees import Simulated
 from tailorcat.lab.inputs import bank_notes
 from tailorcat.lab.settings import Population
 from tailorcat.methods.plan import Plan
+from tailorcat.models.ability import Estimator
 from tailorcat.models.agreement import lowest_if_undefined, pearson, ranks
 from tailorcat.models.classical import difficulties
 from tailorcat.models.curves import Curves
-from tailorcat.models.grid import posterior_mean
+from tailorcat.responses import Answers
 from tailorcat.results import Results, Table
 from tailorcat.settings import take
 from tailorcat.sitting.cohort import Progress, run
@@ -66,7 +67,7 @@ def simulate(bank: Any = None, *, progress: Progress | None = None, **options: A
 
     def accuracy() -> dict[str, Any]:
         own = method.scores_theta
-        estimate = results.score if own else posterior_mean(results.answers, curves)
+        estimate = results.score if own else _expected_ability(results.answers, curves)
         return {
             "correlation": pearson(lowest_if_undefined(results.score), theta),
             "rmse": np.sqrt(np.mean((estimate - theta) ** 2)),
@@ -95,6 +96,11 @@ def true_curves(bank: Bank, random: np.random.Generator) -> Curves:
         np.where(drawn, np.nan_to_num(bank.chance), bank.column("c", 0.0)),
         bank.column("d", 1.0),
     )
+
+
+def _expected_ability(answers: Answers, curves: Curves) -> Floats:
+    """EAP under N(0, 1), which is 0 for someone who was asked nothing."""
+    return np.nan_to_num(Estimator(curves, "eap", int(answers.lengths.max(initial=1)))(answers).theta)
 
 
 def _blinded(bank: Bank) -> Bank:

@@ -8,7 +8,7 @@ from scipy.special import ndtr
 
 from tailorcat.arrays import Bools, Floats, Ints
 from tailorcat.models.curves import OGIVE_SCALE, Curves, logistic
-from tailorcat.models.grid import indicator, log_table, moments, nodes_for, normalised
+from tailorcat.models.grid import grid_mean, grid_sd, indicator, log_table, nodes_for, normalised
 from tailorcat.responses import Answers
 
 BLOCK_CELLS = 2**18
@@ -81,7 +81,9 @@ class Estimator:
         return Abilities(theta, se, (theta == self.nodes[-1]).astype(np.int8) - (theta == self.nodes[0]))
 
     def _posterior_mean(self, answers: Answers) -> tuple[Floats, Floats]:
-        return moments(normalised(indicator(answers) @ self.table + self.log_prior), self.nodes)
+        weights = normalised(indicator(answers) @ self.table + self.log_prior)
+        mean = grid_mean(weights, self.nodes)
+        return mean, grid_sd(weights, self.nodes, mean)
 
     def _owen(self, answers: Answers) -> tuple[Floats, Floats]:
         mean, variance = np.full(answers.n_persons, self.mean), np.full(answers.n_persons, self.sd**2)
@@ -123,7 +125,7 @@ class Estimator:
             return height + self.log_prior
         if self.kind == "wle":
             slope = _warm_slope(*(given @ table for table in self._warm_tables))
-            return height + (np.cumsum(slope, axis=1) - slope / 2) * (self.nodes[1] - self.nodes[0])
+            height += (np.cumsum(slope, axis=1) - slope / 2) * (self.nodes[1] - self.nodes[0])
         return height
 
     def _slope(self, answers: Answers, asked: Curves, theta: Floats) -> Floats:

@@ -7,11 +7,9 @@ from tailorcat.arrays import Floats
 from tailorcat.models.curves import Curves
 from tailorcat.responses import Answers
 
-BLOCK = 8192
-"""Persons worked on at once, so that (persons, nodes) arrays stay small."""
 REACH = 6
 """The ability scale runs this far either side of the mean, in units or in standard deviations if those are wider."""
-FEWEST_NODES, MOST_NODES = 61, 401
+FEWEST_NODES, MOST_NODES = 49, 401
 
 
 def nodes_for(curves: Curves, length: int, mean: float, sd: float) -> Floats:
@@ -33,7 +31,7 @@ def indicator(answers: Answers, dtype: type[np.floating] = np.float64) -> csr_ar
 def log_table(right: Floats) -> Floats:
     """(2 items, nodes) log-probabilities that match `indicator`, from (items, nodes) chances of a right answer."""
     both = np.stack((1 - right, right), axis=1).reshape(-1, right.shape[1])
-    return np.log(np.maximum(both, 1e-30))
+    return np.asarray(np.log(np.maximum(both, 1e-30)))
 
 
 def normalised(log_weights: Floats) -> Floats:
@@ -43,20 +41,13 @@ def normalised(log_weights: Floats) -> Floats:
     return weights
 
 
-def moments(weights: Floats, nodes: Floats) -> tuple[Floats, Floats]:
-    """The mean and SD of each row of normalised weights.
+def grid_mean(weights: Floats, nodes: Floats, total: Floats | float = 1) -> Floats:
+    """(persons,): the mean under (persons, nodes) weights that sum to `total`.
 
     Unlike a matrix product, `vecdot` rounds a row alike whatever rows are beside it.
     """
-    mean = np.vecdot(weights, nodes)
-    return mean, np.sqrt(np.maximum(np.vecdot(weights, nodes**2) - mean**2, 0))
+    return np.asarray(np.vecdot(weights, nodes) / total)
 
 
-def posterior_mean(answers: Answers, curves: Curves, mean: float = 0.0, sd: float = 1.0) -> Floats:
-    """(persons,): expected ability under a normal prior."""
-    standard = np.linspace(-5, 5, 61)
-    table = log_table(curves.probability(mean + sd * standard[:, None]).T).astype(np.float32)
-    prior = (-(standard**2) / 2).astype(np.float32)
-    blocks = (answers.block(start, start + BLOCK) for start in range(0, answers.n_persons, BLOCK))
-    found = [normalised(indicator(block, np.float32) @ table + prior) @ standard for block in blocks]
-    return mean + sd * np.concatenate(found)
+def grid_sd(weights: Floats, nodes: Floats, mean: Floats, total: Floats | float = 1) -> Floats:
+    return np.sqrt(np.maximum(grid_mean(weights, nodes**2, total) - mean**2, 0))

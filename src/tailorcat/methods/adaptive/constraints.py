@@ -1,6 +1,7 @@
 """From each item's merit to the item given: enemies first, then topic shares, then exposure control."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from tailorcat.bank import Bank
 from tailorcat.draws import Stream
 from tailorcat.errors import UserError, suggestion
 from tailorcat.methods.adaptive import exposure
+from tailorcat.methods.adaptive.merits import Given, Merits
 from tailorcat.methods.adaptive.rehearsal import rehearse
 from tailorcat.methods.adaptive.settings import AdaptiveSettings
 from tailorcat.methods.adaptive.topics import Topics
@@ -21,6 +23,9 @@ from tailorcat.methods.plan import Design
 from tailorcat.models.curves import Curves
 
 REHEARSED_PERSONS = 2000
+EXPOSED_DEPTH = 40
+CACHED_CELLS = 2**17
+"""Merits are sifted this many at a time, so that they stay in the processor's cache."""
 
 
 @dataclass
@@ -49,8 +54,7 @@ class Constraints:
         self._room: Ints | None = None
         self.learns = settings.max_exposure is not None and settings.exposure_control == "cap"
         """Whether one person's items depend on those that others were given."""
-        self.free = not (settings.topics or settings.max_exposure or settings.randomesque > 1 or self._enemies.nnz)
-        """Whether `pick` simply gives the best open item."""
+        self.topic_of_item: Ints = np.zeros(len(bank), np.intp) if self._topics is None else self._topics.of_item
         self.notes = self._rates_out_of_reach(planned)
         """For the method's notes."""
 
@@ -89,39 +93,37 @@ class Constraints:
         if self._enemies.nnz:
             state.friendly[self._enemies[items].nonzero()] = False
 
-    def pick(self, merit: Floats, state: ConstraintState, batch: Batch) -> Ints:
-        """An item each, or NONE. `merit` is (examinees, items), finite, higher for better, and may be overwritten."""
+    def pick(self, merit: Floats | Merits, state: ConstraintState, batch: Batch) -> Ints:
+        """An item each, or NONE. An array of merits is (examinees, items), finite, and higher for better."""
         allowed = batch.open() & state.friendly if self._enemies.nnz else batch.open()
+        everyone, topics = np.arange(len(batch)), np.zeros(len(batch), np.intp)
         if self._topics is not None:
-            allowed = self._topics.narrow(allowed, state.weights, state.counts)
+            topics, allowed = self._topics.next_of(allowed, state.weights, state.counts)
+        best = partial(self._best, merit if isinstance(merit, Merits) else Given(merit), topics, batch)
         if self._room is not None:
-            items = self._best_with_room(merit, allowed, batch, self._room.copy())
+            items = exposure.best_with_room(best, allowed, self._room, batch.draw(Stream.ORDER))
         elif state.passed.size:
-            items = self._best(merit, allowed & state.passed, batch)
+            items = best(everyone, allowed & state.passed)
         else:
-            return self._best(merit, allowed, batch)
+            return best(everyone, allowed)
         if len(stuck := np.flatnonzero(items == NONE)):
             # The rate cannot be held here. A random item spreads the excess, where the best would gather it.
-            items[stuck] = self._best(np.zeros_like(merit[stuck]), allowed[stuck], batch.keep(stuck))
+            items[stuck] = pick_best(np.where(allowed[stuck], 0, -np.inf), batch.keep(stuck).draw(Stream.TIE))
         return items
 
-    def _best(self, merit: Floats, allowed: Bools, batch: Batch) -> Ints:
-        _shut_out(merit, allowed)
-        if (count := self._settings.randomesque) > 1:
-            _shut_out(merit, exposure.one_of_best(merit, count, batch.draw(Stream.EXPOSURE)))
-        return pick_best(merit, batch.draw(Stream.TIE))
-
-    def _best_with_room(self, merit: Floats, allowed: Bools, batch: Batch, room: Ints) -> Ints:
-        """When more want an item than it has room for, lots are drawn and the losers choose again."""
-        items = np.full(len(batch), NONE)
-        rows = np.argsort(batch.draw(Stream.ORDER))
-        while len(rows):
-            wanted = self._best(merit.take(rows, axis=0), allowed.take(rows, axis=0) & (room > 0), batch.keep(rows))
-            rows, wanted = rows[wanted != NONE], wanted[wanted != NONE]
-            late = exposure.turned_away(wanted, room)
-            items[rows[~late]] = wanted[~late]
-            room -= np.bincount(wanted[~late], minlength=len(room))
-            rows = rows[late]
+    def _best(self, merits: Merits, topics: Ints, batch: Batch, rows: Ints, allowed: Bools) -> Ints:
+        """An item for each of the batch's `rows`, from (rows, items) `allowed`."""
+        count = self._settings.randomesque
+        # After k answers one of the best k + 1 is open, unless exposure control has set it aside.
+        depth = int(batch.steps.max()) + 1 if self._settings.max_exposure is None else EXPOSED_DEPTH
+        items = merits.clear_best(rows, allowed, topics[rows], depth) if count == 1 else np.full(len(rows), NONE)
+        unsettled, size = np.flatnonzero(items == NONE), max(1, CACHED_CELLS // len(self._bank))
+        for start in range(0, len(unsettled), size):
+            part = unsettled[start : start + size]
+            left, these = _only(merits.of(rows[part]), allowed.take(part, axis=0)), batch.keep(rows[part])
+            if count > 1:
+                left = _only(left, exposure.one_of_best(left, count, these.draw(Stream.EXPOSURE)))
+            items[part] = pick_best(left, these.draw(Stream.TIE))
         return items
 
     def _rates_out_of_reach(self, length: int) -> list[str]:
@@ -137,12 +139,12 @@ class Constraints:
         ]
 
 
-def _shut_out(merit: Floats, allowed: Bools) -> None:
-    """Make the merit of the other items -inf. Arithmetic does it several times faster than a masked write."""
+def _only(merit: Floats, allowed: Bools) -> Floats:
+    """The merits, with -inf for the other items. Arithmetic does it several times faster than `np.where`."""
     bound = allowed.astype(merit.dtype)
     bound -= 0.5
     bound *= np.inf
-    np.minimum(merit, bound, out=merit)
+    return np.minimum(merit, bound, out=bound)
 
 
 def _enemies(bank: Bank) -> csr_array:

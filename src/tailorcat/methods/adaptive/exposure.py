@@ -6,6 +6,7 @@ import numpy as np
 
 from tailorcat.arrays import Bools, Floats, Ints, Keys
 from tailorcat.draws import Stream, uniform
+from tailorcat.methods.base import NONE
 from tailorcat.methods.log import Log
 
 TUNING_ROUNDS = 16
@@ -25,7 +26,23 @@ def room_under(rate: float, log: Log) -> Ints:
     return room.clip(min=0)
 
 
-def turned_away(items: Ints, room: Ints) -> Bools:
+def best_with_room(best: Callable[[Ints, Bools], Ints], allowed: Bools, room: Ints, lots: Floats) -> Ints:
+    """An item with room for each examinee, or NONE. When too many want one, the losers of the lots choose again.
+
+    `best` takes some rows and their allowed items, and gives an item for each.
+    """
+    items, rows = best(np.arange(len(allowed)), allowed & (room > 0)), np.argsort(lots)
+    while True:
+        rows = rows[items[rows] != NONE]
+        late = _turned_away(items[rows], room)
+        if not late.any():
+            return items
+        room = room - np.bincount(items[rows[~late]], minlength=len(room))
+        rows = rows[late]
+        items[rows] = best(rows, allowed[rows] & (room > 0))
+
+
+def _turned_away(items: Ints, room: Ints) -> Bools:
     """(examinees,): who asks for an item after its room has gone to those before them."""
     order = np.argsort(items.astype(np.int16), kind="stable")
     asking = np.bincount(items, minlength=len(room))

@@ -54,12 +54,13 @@ class Topics:
         draws = uniform(keys[:, None], 2**20 + np.arange(len(self.shares)), Stream.TIE)
         return np.maximum(self.shares, 1e-200) * (1 + 1e-12 * draws)
 
-    def narrow(self, allowed: Bools, weights: Floats, counts: Ints) -> Bools:
-        """(examinees, items): the allowed items of the topic with the best claim among those that have any."""
+    def next_of(self, allowed: Bools, weights: Floats, counts: Ints) -> tuple[Ints, Bools]:
+        """The topic with the best claim among those with an allowed item, and (examinees, items) its allowed items."""
         claim = claims(weights, counts)
-        wanted: Bools = self.members.take(claim.argmax(axis=1), axis=0)
+        topics = claim.argmax(axis=1)
+        wanted: Bools = self.members.take(topics, axis=0)
         wanted &= allowed
         if len(bare := np.flatnonzero(~wanted.any(axis=1))):
-            best_item = np.where(allowed[bare], claim[bare][:, self.of_item], -1).argmax(axis=1)
-            wanted[bare] = allowed[bare] & self.members[self.of_item[best_item]]
-        return wanted
+            topics[bare] = self.of_item[np.where(allowed[bare], claim[bare][:, self.of_item], -1).argmax(axis=1)]
+            wanted[bare] = allowed[bare] & self.members[topics[bare]]
+        return topics, wanted

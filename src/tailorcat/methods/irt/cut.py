@@ -45,7 +45,7 @@ class Cut:
     def decided(self, theta: Floats, se: Floats, log_ratio: Floats) -> Bools:
         if self._by_ratio:
             return np.abs(log_ratio) >= self._decisive_ratio
-        return np.abs(theta - self.theta) >= self._z * se
+        return np.asarray(np.abs(theta - self.theta) >= self._z * se)
 
     def above(self, theta: Floats, log_ratio: Floats) -> Bools:
         """The decision, or the likelier side for someone who ran out of items first."""

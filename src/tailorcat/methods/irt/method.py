@@ -10,7 +10,7 @@ from tailorcat.bank import Bank
 from tailorcat.errors import UserError
 from tailorcat.methods.adaptive.constraints import Constraints, ConstraintState
 from tailorcat.methods.adaptive.lengths import lengths
-from tailorcat.methods.base import NONE, Batch, Method, State
+from tailorcat.methods.base import Batch, Method, State
 from tailorcat.methods.irt.cut import Cut, theta_at
 from tailorcat.methods.irt.running import Running, Tracker
 from tailorcat.methods.irt.selection import rule_for
@@ -18,13 +18,11 @@ from tailorcat.methods.irt.settings import IrtSettings
 from tailorcat.methods.log import Log
 from tailorcat.methods.plan import Design
 from tailorcat.models.ability import Estimator, extremes
+from tailorcat.models.calibration.fit import calibrated_bank
 from tailorcat.models.curves import Curves
 from tailorcat.models.grid import indicator
 from tailorcat.responses import Answers
 from tailorcat.results import Scores, Stop
-
-CACHED_CELLS = 2**19
-"""Batches of about this many examinees times items stay in the processor's cache."""
 
 
 @dataclass
@@ -43,12 +41,12 @@ class Irt(Method[IrtSettings, IrtState]):
         curves, prior = Curves.of(bank), (settings.ability_mean, settings.ability_sd)
         self.least, self.length = lengths(settings, design.length, len(bank))
         self.estimator = Estimator(curves, settings.estimator, self.length, *prior)
-        self.tracker = Tracker(self.estimator, self.length)
-        self.rule = rule_for(settings, self.estimator, self.length)
+        self.tracker = Tracker(self.estimator, self.length, errors=settings.stops_early)
         self.cut = None
         if settings.cut is not None:
             self.cut = Cut(theta_at(settings.cut, self.estimator, bank.name), settings, self.estimator)
         self.constraints = Constraints(bank, design, settings, self.length)
+        self.rule = rule_for(settings, self.estimator, self.length, self.constraints.topic_of_item)
         self.constraints.tune(self, curves, *prior)
         self.learns = self.constraints.learns
         self.notes += self.constraints.notes
@@ -59,14 +57,12 @@ class Irt(Method[IrtSettings, IrtState]):
 
     @classmethod
     def pretest(cls, bank: Bank, answers: Answers) -> Bank:
-        from tailorcat.models.calibration.fit import calibrated_bank
-
         return calibrated_bank(bank, answers)
 
     def batch_size(self, tested: int, waiting: int) -> int:
         if self.learns and self.design.arrival == "one-by-one":
             return 1
-        return min(super().batch_size(tested, waiting), max(512, CACHED_CELLS // len(self.bank)))
+        return super().batch_size(tested, waiting)
 
     def learn(self, log: Log, batch: Batch) -> None:
         self.constraints.learn(log, batch)
@@ -89,15 +85,8 @@ class Irt(Method[IrtSettings, IrtState]):
         return reasons * (batch.steps >= self.least)
 
     def choose(self, state: IrtState, batch: Batch) -> Ints:
-        theta, posterior = self._aim(state.ability, batch)
-        items = self.rule.clear_best(theta, batch) if self.constraints.free else np.full(len(batch), NONE)
-        rows = np.flatnonzero(items == NONE)
-        if len(rows) == len(batch):
-            return self.constraints.pick(self.rule.merit(theta, posterior, batch.steps), state.constraints, batch)
-        if len(rows):
-            merit = self.rule.merit(theta[rows], posterior[rows], batch.steps[rows])
-            items[rows] = self.constraints.pick(merit, state.constraints.keep(rows), batch.keep(rows))
-        return items
+        merits = self.rule.merits(*self._aim(state.ability, batch), batch.steps)
+        return self.constraints.pick(merits, state.constraints, batch)
 
     def record(self, state: IrtState, batch: Batch, items: Ints, marks: Ints, options: Ints) -> None:
         self.tracker.record(state.ability, batch.steps, items, marks)

@@ -7,19 +7,20 @@ import numpy as np
 from tailorcat.arrays import Bools, Floats, Ints
 from tailorcat.methods.base import State
 from tailorcat.models.ability import Estimator, owen_update
-from tailorcat.models.grid import moments, normalised
+from tailorcat.models.grid import grid_mean, grid_sd, normalised
 from tailorcat.responses import Answers, offsets_of
 
-FAINTEST = 1e-30
-"""No weight falls below this, so that later answers can still revive it."""
+LEAST_TOTAL = 1e-20
+"""A posterior is scaled back up once its weights sum to less."""
 
 
 @dataclass
 class Running(State):
     posterior: Floats
-    """(examinees, nodes): float32 weights that sum to one."""
+    """(examinees, nodes): weights in proportion to it. Float32 would lose those that a change of form must revive."""
     theta: Floats
     se: Floats
+    """Kept up to date only for a tracker that is asked for errors."""
     borrowed: Bools
     """Where the estimator ran to an end of the scale, as ml does until the answers are mixed, and eap stands in."""
     answered: Ints
@@ -27,16 +28,16 @@ class Running(State):
 
 
 class Tracker:
-    def __init__(self, estimator: Estimator, length: int) -> None:
-        self._estimator = estimator
-        self._nodes = estimator.nodes.astype(np.float32)
-        self._chances = np.exp(estimator.table).astype(np.float32)
+    def __init__(self, estimator: Estimator, length: int, errors: bool) -> None:
+        self._estimator, self._errors = estimator, errors
+        self._nodes = estimator.nodes
+        self._chances = np.exp(estimator.table)
         self._kept = 0 if estimator.kind in ("eap", "owen") else min(length, len(estimator.curves.b))
 
     def prior_at(self, centres: Floats) -> Floats:
         """(centres, nodes): the prior, moved to each centre."""
         distance = (self._estimator.nodes - centres[:, None]) / self._estimator.sd
-        return normalised(-(distance**2) / 2).astype(np.float32)
+        return normalised(-(distance**2) / 2)
 
     def start(self, size: int) -> Running:
         mean, sd = self._estimator.mean, self._estimator.sd
@@ -48,13 +49,17 @@ class Tracker:
         """`steps` counts this answer."""
         columns, posterior = 2 * items + marks, state.posterior
         posterior *= self._chances.take(columns, axis=0)
-        posterior += FAINTEST
-        posterior /= np.vecdot(posterior, np.ones_like(self._nodes))[:, None]
+        total = np.vecdot(posterior, np.ones_like(self._nodes))
+        if len(faded := np.flatnonzero(total < LEAST_TOTAL)):
+            posterior[faded] /= total[faded, None]
+            total[faded] = 1
         if self._estimator.kind == "owen":
             state.theta, variance = owen_update(state.theta, state.se**2, self._estimator.curves[items], marks)
             state.se = np.sqrt(variance)
             return
-        state.theta, state.se = moments(posterior, self._nodes)
+        state.theta = grid_mean(posterior, self._nodes, total)
+        if self._errors:
+            state.se = grid_sd(posterior, self._nodes, state.theta, total)
         if self._kept:
             self._seek_modes(state, steps, columns)
 
