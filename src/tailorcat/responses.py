@@ -1,8 +1,9 @@
 """Answers, held sparsely: memory follows the answers given, not persons times items."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import overload
 
 import numpy as np
@@ -98,6 +99,19 @@ class Answers:
         cells = np.full((self.n_persons, self.n_items), NOT_GIVEN, np.int8)
         cells[self.persons, self.items] = self.marks if values is None else values
         return cells
+
+    def tally(self) -> Ints:
+        """(items, 2): each item's wrong and right answers."""
+        counts = np.zeros(2 * self.n_items, np.int64)
+        for start in range(0, len(self.items), 2**21):
+            part = slice(start, start + 2**21)
+            counts += np.bincount(self.items[part].astype(np.intp) * 2 + self.marks[part], minlength=len(counts))
+        return counts.reshape(-1, 2)
+
+    def blocks(self, size: int) -> Iterator[tuple[int, "Answers"]]:
+        """Runs of persons with about `size` answers, each with its first person. Every run holds an answer."""
+        cuts = np.unique(np.searchsorted(self.offsets, np.arange(0, self.offsets[-1], size), "right") - 1).tolist()
+        return ((start, self.block(start, stop)) for start, stop in pairwise([*cuts, self.n_persons]))
 
     def number_right(self) -> Ints:
         right = np.zeros(self.n_persons, np.int64)

@@ -6,13 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from tailorcat.arrays import Floats, Ints
 from tailorcat.bank import Bank
-from tailorcat.errors import UserError, suggestion
+from tailorcat.errors import UserError, listed, suggestion
 from tailorcat.responses import Answers, offsets_of
 
 SHOWN_ROWS = 20
@@ -87,6 +87,23 @@ class Result(ABC):
 
 
 @dataclass(frozen=True, eq=False)
+class Percent:
+    """The share of the whole bank that each person would get right, 0 to 100, with a 90% interval. All (persons,)."""
+
+    estimate: Floats
+    low: Floats
+    high: Floats
+
+
+class Joint(Protocol):
+    """Items and persons fitted together, on first use (models/joint/final.py)."""
+
+    def percent(self) -> Percent: ...
+
+    def learned(self) -> Bank: ...
+
+
+@dataclass(frozen=True, eq=False)
 class Scores:
     """A method's own scores. `score` and `se` are (persons,), NaN where undefined.
 
@@ -101,6 +118,10 @@ class Scores:
     overall: Callable[[], Mapping[str, Any]] = dict
     sections: Callable[[], list[Table | str]] = list
     sheet: Callable[[int], list[Table | str]] = lambda person: []
+    joint: Joint | None = None
+    """The fit behind the scores, where a method has made one already."""
+    summary: Mapping[str, Any] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def gather(cls, parts: Sequence["Scores"], order: Ints) -> "Scores":
@@ -121,15 +142,6 @@ class Scores:
         return cls(parts[0].meaning, score, np.concatenate(errors)[order] if errors else None, details, sheet=sheet)
 
 
-@dataclass(frozen=True, eq=False)
-class Percent:
-    """The share of the whole bank that each person would get right, 0 to 100, with a 90% interval. All (persons,)."""
-
-    estimate: Floats
-    low: Floats
-    high: Floats
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Results(Result):
     """Everyone's answers and scores. Arrays have one entry a person."""
@@ -140,8 +152,10 @@ class Results(Result):
     answers: Answers
     stops: Ints
     scores: Scores
+    predict: Callable[[], Percent]
+    learned_bank: Callable[[], Bank]
+    """Call it for the bank with all that these answers taught, for the next cohort to start from."""
     notes: tuple[str, ...] = ()
-    predict: Callable[[], Percent] | None = None
     measure: Callable[[], Mapping[str, Any]] = field(default=dict)
     """Further fields of the summary, such as agreement with a criterion."""
 
@@ -156,15 +170,12 @@ class Results(Result):
     @cached_property
     def percent(self) -> Percent:
         """Computed on first use, so a simulation that does not ask for it does not pay for it."""
-        return self.predict() if self.predict else Percent(*np.full((3, len(self.ids)), np.nan))
+        return self.predict()
 
     @cached_property
     def summary(self) -> dict[str, Any]:
         lengths = self.answers.lengths
-        exposure = sum(
-            np.bincount(self.answers.items[start : start + 2**22], minlength=len(self.bank))
-            for start in range(0, len(self.answers.items) + 1, 2**22)
-        )
+        exposure = self.answers.tally().sum(axis=1)
         reasons = {Stop(code).name.lower(): count for code, count in enumerate(np.bincount(self.stops)) if count}
         some = len(lengths) > 0
         found: dict[str, Any] = plain(
@@ -180,6 +191,7 @@ class Results(Result):
                 "items_used": np.count_nonzero(exposure),
                 "max_exposure": np.max(exposure) / len(lengths) if some else None,
                 "stops": reasons,
+                **self.scores.summary,
                 **self.measure(),
                 "notes": self.notes,
             }
@@ -196,8 +208,9 @@ class Results(Result):
             self.answers.take(rows),
             self.stops[rows],
             Scores.gather([self.scores], rows),
-            self.notes,
             lambda: Percent(self.percent.estimate[rows], self.percent.low[rows], self.percent.high[rows]),
+            self.learned_bank,
+            self.notes,
         )
 
     def persons(self) -> list[dict[str, Any]]:
@@ -247,7 +260,7 @@ class Results(Result):
         rows = [
             (name.replace("_", " "), _spelt_out(value))
             for name, value in self.summary.items()
-            if name != "notes" and value is not None
+            if name != "notes" and value not in (None, [])
         ]
         return [Table("Summary", ("", ""), rows), *self.scores.sections(), *self.notes]
 
@@ -272,6 +285,8 @@ class Results(Result):
 
 
 def _spelt_out(value: Any) -> Any:
+    if isinstance(value, list):
+        return listed(value)
     if not isinstance(value, dict):
         return value
     return ", ".join(f"{name} {round(each, 3) if isinstance(each, float) else each}" for name, each in value.items())

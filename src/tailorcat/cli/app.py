@@ -1,6 +1,7 @@
 """The `tailorcat` command. Each command imports its work only when it runs, so that help is quick."""
 
 import sys
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -11,7 +12,7 @@ from tailorcat.cli.output import emit, print_sections, working
 from tailorcat.cli.settings import Taking
 from tailorcat.errors import UserError
 from tailorcat.formats.options import BankOptions, ResponseOptions
-from tailorcat.lab.settings import Population, Replication
+from tailorcat.lab.settings import Calibrating, Population, Replication
 from tailorcat.methods.irt.settings import Estimation
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -57,6 +58,9 @@ def replay(
     responses: ResponsesFile,
     bank: BankFile = None,
     person: Annotated[str | None, typer.Option(metavar="ID", help="Show this person's record alone.")] = None,
+    output: Annotated[
+        str | None, typer.Option("-o", "--output", metavar="BANK", help="Save what was learned, for the next cohort.")
+    ] = None,
     as_json: Json = False,
     **options: Any,
 ) -> None:
@@ -64,6 +68,8 @@ def replay(
     with working("Replaying") as progress:
         results = tailorcat.replay(responses, bank=bank, progress=progress, **options)
         _ = results.percent, results.summary
+        if output:
+            tailorcat.write_bank(results.learned_bank(), output)
     if person is None:
         emit(results, as_json)
     elif as_json:
@@ -89,6 +95,26 @@ def score(responses: ResponsesFile, bank: BankFile = None, as_json: Json = False
         results = tailorcat.score(responses, bank=bank, **options)
         _ = results.percent
     emit(results, as_json)
+
+
+@app.command()
+@with_settings({"Calibration": (Calibrating,), "Reading the responses": (ResponseOptions,)})
+def calibrate(
+    responses: ResponsesFile,
+    bank: BankFile = None,
+    output: Annotated[str | None, typer.Option("--output", "-o", metavar="BANK", help="Save the bank here.")] = None,
+    as_json: Json = False,
+    **options: Any,
+) -> None:
+    """Estimate item parameters, with standard errors, from answers already collected."""
+    if output and Path(output).resolve() == Path(responses).resolve():
+        raise UserError(f"-o would write the bank over the responses in {responses}. Give another name.")
+    with working("Calibrating"):
+        result = tailorcat.calibrate(responses, bank=bank, **options)
+        _ = result.bank
+    for loss in result.save(output) if output else ():
+        print(f"{loss.where}: {loss.reason}", file=sys.stderr)
+    emit(result, as_json)
 
 
 @app.command()

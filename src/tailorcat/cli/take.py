@@ -55,7 +55,7 @@ def take(bank: Any = None, *, console: Console | None = None, **options: Any) ->
             console.print("\n\nYour answers are saved. Run the same command to go on.\n")
     except OSError as error:
         raise UserError(f"Cannot save in {taking.data}: {error.strerror}. Free some space, or use --data.") from error
-    results = sitting.results()
+    results = sitting.close()
     return results.only(results.ids.index(me))
 
 

@@ -13,6 +13,8 @@ from tailorcat.lab.examinees import Recorded
 from tailorcat.lab.inputs import read_matched
 from tailorcat.methods.plan import Plan
 from tailorcat.models.agreement import lowest_if_undefined, pearson, spearman
+from tailorcat.models.joint.evidence import digest, rests_on, with_source
+from tailorcat.models.joint.final import FinalFit
 from tailorcat.responses import Answers, Responses, numbers_of
 from tailorcat.results import Results, Scores
 from tailorcat.sitting.cohort import Progress, run
@@ -30,13 +32,22 @@ def replay(responses: Any, *, bank: Any = None, progress: Progress | None = None
     `arrival`, `seed`, and the method's settings.
     """
     record, items = read_matched(responses, bank, options)
-    plan = Plan.of(**options)
+    source = digest(record)
+    counted = rests_on(items, source)
+    plan = Plan.of(**options | ({"frozen": True} if counted else {}))
     if plan.method_class.needs_pretest(items, plan.settings):
         results = _in_folds(plan, items, record, progress)
     else:
         results = run(plan.build(items), Recorded(record.answers, record.ids, record.prior), progress)
     notes = (*record.notes, *results.notes)
-    return replace(results, notes=notes, measure=lambda: agreement(results, record.answers, plan.design.seed))
+    if counted:
+        notes += (f"{items.name} has already learned from these responses, so they are not counted in it again.",)
+    return replace(
+        results,
+        notes=notes,
+        learned_bank=lambda: items if counted else with_source(results.learned_bank(), items, source),
+        measure=lambda: agreement(results, record.answers, plan.design.seed),
+    )
 
 
 def _in_folds(plan: Plan, bank: Bank, record: Responses, progress: Progress | None) -> Results:
@@ -57,13 +68,17 @@ def _in_folds(plan: Plan, bank: Bank, record: Responses, progress: Progress | No
         "No item statistics were given, so each person's items were described from other people's answers, "
         f"in {'five' if len(folds) == FOLDS else len(folds)} folds."
     )
+    answers = Answers.stack([part.answers for part in parts]).take(order)
+    joint = FinalFit(bank, answers, np.full(count, np.nan) if record.prior is None else record.prior)
     return Results(
         plan.design.method,
         bank,
         record.ids,
-        Answers.stack([part.answers for part in parts]).take(order),
+        answers,
         np.concatenate([part.stops for part in parts])[order],
         Scores.gather([part.scores for part in parts], order),
+        joint.percent,
+        joint.learned,
         (said, *dict.fromkeys(note for part in parts for note in part.notes)),
     )
 

@@ -10,6 +10,7 @@ from tailorcat.lab.inputs import read_matched
 from tailorcat.methods.irt.settings import Estimation
 from tailorcat.methods.log import Log
 from tailorcat.methods.plan import Plan
+from tailorcat.models.joint.evidence import digest, rests_on
 from tailorcat.results import Results, Stop
 from tailorcat.settings import declared, take
 from tailorcat.sitting.scoring import results_of
@@ -30,7 +31,12 @@ def score(responses: Any, *, bank: Any = None, **options: Any) -> Results:
     if missing := [item.id for item in items if item.b is None]:
         raise UserError(f"{items.name} has no irt_b for {listed(missing, 3)}. Calibrate it first, then score.")
     answers = record.answers
-    plan = Plan.of(method="irt", length=int(answers.lengths.max(initial=1)), **asdict(estimation))
+    plan = Plan.of(
+        method="irt",
+        length=int(answers.lengths.max(initial=1)),
+        frozen=rests_on(items, digest(record)),
+        **asdict(estimation),
+    )
     stops = np.full(answers.n_persons, Stop.OUT_OF_ITEMS, np.int8)
     results = results_of(plan.build(items), Log.of(answers), record.ids, stops)
     return replace(results, notes=(*record.notes, *results.notes))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from tailorcat.errors import UserError, listed, suggestion
 from tailorcat.methods.fixed.settings import FixedSettings
 from tailorcat.methods.irt.settings import IrtSettings
+from tailorcat.methods.selfcal.settings import SelfcalSettings
 from tailorcat.methods.stradaptive.settings import StradaptiveSettings
 from tailorcat.methods.tailor.settings import TailorSettings
 from tailorcat.settings import Settings, declared, setting, take
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from tailorcat.methods.base import Method
 
 METHODS: dict[str, type[Settings]] = {
+    "selfcal": SelfcalSettings,
     "irt": IrtSettings,
     "stradaptive": StradaptiveSettings,
     "tailor": TailorSettings,
@@ -28,13 +30,14 @@ METHODS: dict[str, type[Settings]] = {
 class Design(Settings):
     """The settings that every method shares."""
 
-    method: Literal["irt", "stradaptive", "tailor", "fixed"] = setting(
-        "stradaptive", "How items are chosen and scored."
+    method: Literal["selfcal", "irt", "stradaptive", "tailor", "fixed"] = setting(
+        "selfcal", "How items are chosen and scored."
     )
     length: int | None = setting(None, "The most items that anyone gets.", low=1)
     arrival: Literal["together", "one-by-one", "own-pace"] = setting(
         "together", "Whether people answer in rounds, each after the last has finished, or each at their own pace."
     )
+    frozen: bool = setting(False, "Score by what the bank already knows, so that no result depends on anyone else.")
     seed: int = setting(0, "The same seed gives the same result.", low=0, high=2**53 - 1)
 
 

@@ -11,7 +11,7 @@ from tailorcat.responses import Answers
 def rest_scores(answers: Answers) -> Floats:
     """(answers,): the share right among the same person's other answers."""
     others = np.maximum(answers.lengths[answers.persons] - 1, 1)
-    return np.divide(answers.number_right()[answers.persons] - answers.marks, others, dtype=float)
+    return np.asarray((answers.number_right()[answers.persons] - answers.marks) / others)
 
 
 def with_classical_statistics(bank: Bank, answers: Answers) -> Bank:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ from tailorcat.responses import NOT_GIVEN
 from tailorcat.results import Results
 from tailorcat.sitting.group import Group
 from tailorcat.sitting.scoring import results_of
+
+PROVISIONAL = "Results are provisional until the test closes: later answers still teach it about the items."
 
 
 def start(bank: Bank, **options: Any) -> "Sitting":
@@ -36,6 +39,7 @@ class Sitting:
         self._log = Log(len(bank))
         self._groups: dict[str, Group] = {}
         self._offered: dict[str, int] = {}
+        self._closed = False
 
     @property
     def entry_question(self) -> Question | None:
@@ -58,6 +62,7 @@ class Sitting:
         the item that was on show.
         """
         person = str(person)
+        self._check_open()
         if person in self._groups:
             raise UserError(f"'{person}' has already started. Give each attempt its own id.")
         available = np.ones((1, len(self.bank)), bool)
@@ -76,6 +81,8 @@ class Sitting:
     def next_item(self, person: str) -> Item | None:
         """The item that `person` should answer now, the same until they do; None once their test is over."""
         person = str(person)
+        if self._closed:
+            return None
         if person not in self._groups:
             self.admit(person)
         if person not in self._offered:
@@ -88,18 +95,31 @@ class Sitting:
     def answer(self, person: str, item: str, *, correct: bool, option: int | None = None) -> None:
         """Record the answer to the item on offer. `option` is the place of the option chosen, from 0."""
         person, place = str(person), self._place(item)
+        self._check_open()
         if self._offered.get(person) != place:
             raise UserError(f"'{person}' is not being asked '{item}'. Answer the item that next_item returns, once.")
         self._groups[person].resume([self._step(place, correct, option)])
         self._log.on_show[self._offered.pop(person)] -= 1
 
     def results(self) -> Results:
-        """Everyone's results so far, all scored against the same item knowledge."""
+        """Everyone's results so far, all scored against the same item knowledge; provisional until `close`."""
         for person, group in self._groups.items():
             if person not in self._offered:
                 group.dismiss_finished()
         stops = np.array([group.stops[0] for group in self._groups.values()], np.int8)
-        return results_of(self.method, self._log, list(self._groups), stops)
+        results = results_of(self.method, self._log, list(self._groups), stops)
+        provisional = not self._closed and not self.plan.design.frozen
+        notes = (*results.notes, PROVISIONAL) if provisional else results.notes
+        return replace(results, notes=notes, measure=lambda: {"provisional": provisional})
+
+    def close(self) -> Results:
+        """Take no more answers, and give the final results."""
+        self._closed = True
+        return self.results()
+
+    def _check_open(self) -> None:
+        if self._closed:
+            raise UserError("This test is closed. Start another to take more answers.")
 
     def _offer(self, person: str, place: int) -> None:
         self._offered[person] = place

@@ -6,10 +6,13 @@ from typing import Any
 from tailorcat.arrays import Ints
 from tailorcat.methods.base import Method
 from tailorcat.methods.log import Log
+from tailorcat.models.joint.final import FinalFit
 from tailorcat.results import Results
 
 
 def results_of(method: Method[Any, Any], log: Log, ids: Sequence[str], stops: Ints) -> Results:
     answers = log.answers()
     scores = method.score_named(answers, log.prior(), ids)
-    return Results(method.design.method, method.bank, ids, answers, stops, scores, tuple(method.notes))
+    joint = scores.joint or FinalFit(method.bank, answers, log.prior(), frozen=method.design.frozen)
+    notes = (*method.notes, *scores.notes)
+    return Results(method.design.method, method.bank, ids, answers, stops, scores, joint.percent, joint.learned, notes)

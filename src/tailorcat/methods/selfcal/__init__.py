@@ -1,0 +1,1 @@
+"""The self-calibrating adaptive test: items and persons are learned together."""
