@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from tailorcat.formats.banks import read_bank
     from tailorcat.formats.responses import read_responses
     from tailorcat.formats.writing import write_bank
+    from tailorcat.lab.calibrate import calibrate
     from tailorcat.lab.replay import replay
     from tailorcat.lab.reproduce import reproduce
     from tailorcat.lab.score import score
@@ -21,6 +22,7 @@ __all__ = [
     "Bank",
     "Item",
     "UserError",
+    "calibrate",
     "read_bank",
     "read_responses",
     "replay",
@@ -37,6 +39,7 @@ _HOMES = {
     "Bank": "bank",
     "Item": "bank",
     "UserError": "errors",
+    "calibrate": "lab.calibrate",
     "read_bank": "formats.banks",
     "read_responses": "formats.responses",
     "replay": "lab.replay",

@@ -1,6 +1,7 @@
 """Settings of the laboratory. Nothing here loads NumPy."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from tailorcat import limits
 from tailorcat.settings import Settings, setting
@@ -25,3 +26,13 @@ class Replication(Settings):
 
     runs: int | None = setting(None, "Runs of each condition (cliff1979).", low=1, high=10_000)
     seed: int | None = setting(None, "The same seed gives the same result (cliff1979).", low=0, high=2**53 - 1)
+
+
+@dataclass(frozen=True)
+class Calibrating(Settings):
+    """How item curves are estimated."""
+
+    model: Literal["rasch", "2pl", "3pl"] = setting("2pl", "The item curve.")
+    priors: bool = setting(True, "Use weak priors, which keep the estimates finite on few answers.")
+    anchors: bool = setting(True, "Keep the parameters that the bank already has, and put the rest on their scale.")
+    max_iterations: int = setting(500, "Give up after this many EM steps.", low=1, high=100_000)

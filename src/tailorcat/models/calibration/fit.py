@@ -8,14 +8,13 @@ from tailorcat.arrays import Bools, Floats, Ints
 from tailorcat.bank import Bank
 from tailorcat.models.calibration.acceleration import Anderson
 from tailorcat.models.calibration.expectation import FINEST, Cohort, Expected, nodes_of
-from tailorcat.models.calibration.maximisation import LIMITS, maximise
+from tailorcat.models.calibration.maximisation import maximise
 from tailorcat.models.calibration.model import Model, Name
 from tailorcat.models.curves import Curves
 from tailorcat.responses import Answers
 
 TOLERANCE = 0.01
 """The fit has converged when no parameter is due to move by more than this many standard errors."""
-MOST_ITERATIONS = 500
 _FLATTEST = 1e-3
 
 
@@ -43,8 +42,8 @@ class Fit:
 
     @property
     def runaway(self) -> Bools:
-        """(items,): those whose likelihood was still rising at the steepest curve allowed."""
-        return np.asarray(((np.abs(self.rows) > 0.99 * LIMITS) & self.model.free)[:-1, :2].any(axis=1))
+        """(items,): those with no finite estimate."""
+        return self.model.runaway(self.rows)[:-1]
 
     @property
     def converged(self) -> bool:
@@ -82,7 +81,7 @@ def fit(
     *,
     anchored: bool = False,
     priors: bool = True,
-    most_iterations: int = MOST_ITERATIONS,
+    most_iterations: int = 500,
 ) -> Fit:
     """With `anchored`, the items that already have a `b` keep their curves."""
     if not answers.lengths.all() and answers.lengths.any():
@@ -124,11 +123,12 @@ def _iterate(model: Model, cohort: Cohort, rows: Floats, most: int) -> tuple[Flo
             rows, nodes, retreat = image, finer, None
             anderson.forget()
             continue
-        leap = anderson.extrapolate(rows, image, weights)
+        lost = model.runaway(rows)
+        weights[lost] = 0
+        leap = model.bounded(np.where(lost[:, None], image, anderson.extrapolate(rows, image, weights)))
         if (np.abs(np.array([image, leap]) - rows) * weights).max() < TOLERANCE:
             return *state, True
-        sound = leap[-1, 0] > 0 and (np.abs(leap) <= LIMITS)[model.free].all()
-        rows, retreat, least = leap if sound else image, image, merits - 0.05
+        rows, retreat, least = leap if leap[-1, 0] > 0 else image, image, merits - 0.05
     return *state, False
 
 
@@ -139,5 +139,5 @@ def _refined(nodes: Floats, slopes: Floats, expected: Expected) -> Floats:
     exp(-2 pi^2 / (a h)) on a logistic one. Both are kept to a few parts in 10,000 for the worst person.
     """
     spacing = nodes[1] - nodes[0]
-    needed = min(1.5 * np.sqrt(expected.variances.min()), 2.5 / np.abs(slopes).max())
+    needed = min(1.5 * np.sqrt(expected.variances.min()), 2 / np.abs(slopes).max())
     return nodes if spacing <= max(needed, FINEST) else nodes_of(max(0.85 * needed, spacing / 2))

@@ -11,9 +11,9 @@ from tailorcat.arrays import Floats
 from tailorcat.models.calibration.expectation import Expected
 from tailorcat.models.calibration.model import Model, scale_moves
 
-LIMITS = np.array([40.0, 200.0, 12.0])
-"""Without priors a parameter can run off to infinity. It is stopped here."""
-_DAMPING = np.array([1e-3, 1e-3, 0.05])
+_DAMPING = 1e-6
+_LEAST_WEIGHT = np.array([1.0, 1.0, 0.0])
+"""A curve that keeps steepening has not converged, however little is known of it. One whose c nears 0 has."""
 _HALVINGS = 4
 
 
@@ -35,7 +35,7 @@ def maximise(model: Model, rows: Floats, nodes: Floats, expected: Expected) -> t
     sd = np.sqrt(expected.means.var() + expected.variances.mean())
     scaled = model.tied | (model.free[:, :2] & model.answered[:, None])
     moved[:, :2] += scale_moves(moved, scaled) @ [sd - 1, mean]
-    return np.where(model.free, np.clip(moved, -LIMITS, LIMITS), moved), weights
+    return model.bounded(moved), weights
 
 
 def _move_items(model: Model, rows: Floats, nodes: Floats, counts: Floats) -> tuple[Floats, Floats]:
@@ -44,11 +44,13 @@ def _move_items(model: Model, rows: Floats, nodes: Floats, counts: Floats) -> tu
     free, identity = model.free[:, :width], np.eye(width)
     score, information = score_and_information(model, rows, nodes, counts)
     pull, firmness = model.prior_terms(rows)
-    information = information * (free[:, :, None] & free[:, None]) + (firmness + _DAMPING[:width])[:, None] * identity
+    gradient = (score + pull) * free
+    firmness[:, 2:] += np.abs(gradient[:, 2:])  # Where c tends to 0, its logit then falls by about 1 a step.
+    information = information * (free[:, :, None] & free[:, None]) + (firmness + _DAMPING)[:, None] * identity
     step, weights = np.zeros_like(rows), np.zeros_like(rows)
-    step[:, :width] = np.linalg.solve(information, ((score + pull) * free)[:, :, None])[:, :, 0]
+    step[:, :width] = np.linalg.solve(information, gradient[:, :, None])[:, :, 0]
     step /= np.maximum(np.abs(step).max(axis=1, keepdims=True) / 2, 1)
-    weights[:, :width] = np.sqrt(np.maximum(information.diagonal(axis1=1, axis2=2), 1)) * free
+    weights[:, :width] = np.sqrt(np.maximum(information.diagonal(axis1=1, axis2=2), _LEAST_WEIGHT[:width])) * free
 
     def merit(trial: Floats) -> Floats:
         right = model.chances(trial, nodes)
@@ -68,7 +70,7 @@ def _move_ruler(model: Model, rows: Floats, nodes: Floats, counts: Floats) -> tu
     score, information = score_and_information(model, rows, nodes, counts)
     moves, (pull, firmness) = scale_moves(rows, model.tied), model.ruler_prior(rows)
     gradient = np.einsum("jkm,jk->m", moves, score[:, :2]) + pull
-    curvature = (moves @ information[:, :2, :2] @ moves).sum(axis=0) + np.diag(firmness + _DAMPING[:2])
+    curvature = (moves @ information[:, :2, :2] @ moves).sum(axis=0) + np.diag(firmness + _DAMPING)
     step = np.linalg.solve(curvature, gradient)
     moved = rows.copy()
     moved[:, :2] += moves @ (step / max(np.abs(step).max() / 0.5, 1))

@@ -5,7 +5,7 @@ intercept and logit of c. The last row is the ruler, an item with a = 1 and b = 
 slope is the cohort's SD and its intercept the cohort's mean. Anchors are tied to the ruler and move only with it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -19,11 +19,17 @@ Name = Literal["rasch", "2pl", "3pl"]
 CENTRE = np.array([1.0, 0.0])
 SPREAD = np.array([1.25, 3.0])
 """The normal priors of slope and intercept."""
+THIN_SLOPE_SPREAD = 0.5
+THIN_ANSWERS = 50
+"""On few answers a slope strays near 0, where b has no bound. So its prior starts this tight, and relaxes to SPREAD
+over about this many answers."""
 UNIFORM_SLOPE_SPREAD = 0.2
 """Answers that are all alike would flatten the curve and send b far away, so their slope is held near 1."""
 GUESS_ANSWERS = 20
 """The beta prior of c weighs as much as this many blind guesses."""
 USUAL_GUESS = 0.2
+LIMITS = np.array([40.0, 200.0, 12.0])
+"""Without priors a parameter can run off to infinity. It is stopped here."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +61,10 @@ class Model:
         tied &= [linked or name == "rasch", linked]
         # Without a prior, an item that lacks right or wrong answers has no finite estimate.
         guarded = priors | uniform
-        precision = (guarded[:, None] & free[:, :2]) / SPREAD**2
-        precision[uniform & answered & free[:, 0], 0] = UNIFORM_SLOPE_SPREAD**-2
+        precision = np.tile(SPREAD**-2, (len(held), 1))
+        precision[:-1, 0] += (THIN_SLOPE_SPREAD**-2 - SPREAD[0] ** -2) * np.exp(-counts.sum(axis=1) / THIN_ANSWERS)
+        precision[uniform & answered, 0] = UNIFORM_SLOPE_SPREAD**-2
+        precision *= guarded[:, None] & free[:, :2]
         lower = np.where(held, np.append(bank.column("c", 0.0), 0), 0)
         upper = np.where(held, np.append(bank.column("d", 1.0), 1), 1)
         guess = np.clip(np.nan_to_num(np.append(bank.chance, 0), nan=USUAL_GUESS), 0.02, 0.5)
@@ -66,6 +74,17 @@ class Model:
     def width(self) -> int:
         """How many of a row's three columns matter."""
         return 3 if self.free[:, 2].any() else 2
+
+    def loosened(self) -> "Model":
+        """Without the tighter hold on some slopes, which steadies them but is no knowledge of them."""
+        return replace(self, precision=np.minimum(self.precision, SPREAD**-2))
+
+    def bounded(self, rows: Floats) -> Floats:
+        return np.where(self.free, np.clip(rows, -LIMITS, LIMITS), rows)
+
+    def runaway(self, rows: Floats) -> Bools:
+        """(rows,): curves so steep or so far off that only the limits hold them."""
+        return np.asarray(((np.abs(rows) > LIMITS / 2) & self.free)[:, :2].any(axis=1))
 
     def floor(self, rows: Floats) -> Floats:
         """(rows,): c."""
@@ -83,6 +102,18 @@ class Model:
         steepness = (self.upper[:, None] - floor) * rising * (1 - rising)
         lifted = [floor * (1 - floor) * (1 - rising)] if self.width == 3 else []
         return np.stack([steepness * nodes, steepness, *lifted], axis=1)
+
+    def second_derivatives(self, rows: Floats, nodes: Floats, weights: Floats) -> Floats:
+        """(rows, width, width): of the chance of a right answer, summed with (rows, nodes) weights."""
+        floor, rising = self.floor(rows)[:, None], logistic(rows[:, :1] * nodes + rows[:, 1:2])
+        derivatives, powers = self.derivatives(rows, nodes), np.column_stack((nodes, np.ones_like(nodes)))
+        summed = np.zeros((len(rows), self.width, self.width))
+        summed[:, :2, :2] = (derivatives[:, :2] * (weights * (1 - 2 * rising))[:, None]) @ powers
+        if self.width == 3:
+            lifted = derivatives[:, 2] * weights
+            summed[:, 2, :2] = summed[:, :2, 2] = -(lifted * rising) @ powers
+            summed[:, 2, 2] = (lifted * (1 - 2 * floor)).sum(axis=1)
+        return summed
 
     def log_prior(self, rows: Floats) -> Floats:
         """(rows,), up to a constant."""

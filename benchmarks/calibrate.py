@@ -1,0 +1,52 @@
+"""Time `calibrate` on one core, beside the package mirt if it is installed.
+
+OPENBLAS_NUM_THREADS=1 RAYON_NUM_THREADS=1 python benchmarks/calibrate.py
+"""
+
+import time
+from importlib.util import find_spec
+
+import numpy as np
+
+import tailorcat
+
+CASES = [(10_000, 100, 100), (20_000, 300, 30)]
+
+
+def made_up(persons, items, each):
+    random = np.random.default_rng(0)
+    a, b = random.lognormal(0.2, 0.3, items), random.normal(size=items)
+    chance = 1 / (1 + np.exp(-a * (random.normal(size=(persons, 1)) - b)))
+    marks = (random.random(chance.shape) < chance).astype(float)
+    marks[random.random(chance.shape).argsort(axis=1) >= each] = np.nan
+    return marks
+
+
+def best_time(work, *arguments, **options):
+    times = []
+    for _ in range(4):
+        start = time.process_time()
+        result = work(*arguments, **options)
+        times.append(time.process_time() - start)
+    return min(times), result
+
+
+def with_errors(marks):
+    return tailorcat.calibrate(marks).to_dict()
+
+
+for persons, items, each in CASES:
+    marks = made_up(persons, items, each)
+    bare, result = best_time(tailorcat.calibrate, marks)
+    full, _ = best_time(with_errors, marks)
+    loss = tailorcat.calibrate(marks, priors=False).log_likelihood - result.log_likelihood
+    print(f"2PL, {persons:,} x {items}, {each} answers each")
+    print(f"  tailorcat: {bare:.3f} s, {full:.3f} s with standard errors")
+    print(f"  log-likelihood {result.log_likelihood:.2f}, {loss:.2f} below the best")
+    if find_spec("mirt"):
+        import mirt
+
+        codes = np.nan_to_num(marks, nan=-1).astype(int)
+        for errors, ours in ((False, bare), (True, full)):
+            theirs, peer = best_time(mirt.fit_mirt, codes, compute_standard_errors=errors)
+            print(f"  mirt, errors {errors}: {theirs:.3f} s ({theirs / ours:.1f}x), reports {peer.log_likelihood:.2f}")
