@@ -15,6 +15,7 @@ from tailorcat.draws import Stream, uniform
 from tailorcat.errors import UserError
 from tailorcat.methods.log import Log
 from tailorcat.methods.plan import Design
+from tailorcat.models.joint.final import FinalFit
 from tailorcat.responses import Answers
 from tailorcat.results import Scores
 from tailorcat.settings import Settings
@@ -142,6 +143,11 @@ class Method(ABC, Generic[SettingsT, StateT]):
     @abstractmethod
     def score(self, answers: Answers, prior: Floats) -> Scores:
         """Score everyone from the log alone. `prior` is (persons,)."""
+
+    def final_fit(self, answers: Answers, prior: Floats) -> FinalFit:
+        """The joint fit that gives `percent`, whatever chose the items."""
+        in_turn = self.learns and self.design.arrival != "together"
+        return FinalFit(self.bank, answers, prior, frozen=self.design.frozen, in_turn=in_turn)
 
     def score_named(self, answers: Answers, prior: Floats, ids: Sequence[str]) -> Scores:
         """The same, for a method whose overall results name people."""

@@ -6,13 +6,12 @@ from typing import Any
 from tailorcat.arrays import Ints
 from tailorcat.methods.base import Method
 from tailorcat.methods.log import Log
-from tailorcat.models.joint.final import FinalFit
 from tailorcat.results import Results
 
 
 def results_of(method: Method[Any, Any], log: Log, ids: Sequence[str], stops: Ints) -> Results:
     answers = log.answers()
     scores = method.score_named(answers, log.prior(), ids)
-    joint = scores.joint or FinalFit(method.bank, answers, log.prior(), frozen=method.design.frozen)
+    joint = scores.joint or method.final_fit(answers, log.prior())
     notes = (*method.notes, *scores.notes)
     return Results(method.design.method, method.bank, ids, answers, stops, scores, joint.percent, joint.learned, notes)

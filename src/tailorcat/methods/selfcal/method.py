@@ -1,6 +1,6 @@
 """selfcal: choose by what is known so far, refit as answers come, and score everyone against the final fit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,7 +18,6 @@ from tailorcat.methods.selfcal.settings import SelfcalSettings
 from tailorcat.models.curves import Curves
 from tailorcat.models.grid import indicator, normalised
 from tailorcat.models.joint.evidence import INTERCEPT, SLOPE
-from tailorcat.models.joint.final import FinalFit
 from tailorcat.models.joint.fit import Fit
 from tailorcat.models.joint.propagation import guessing
 from tailorcat.responses import Answers, offsets_of
@@ -49,17 +48,25 @@ class Selfcal(Method[SelfcalSettings, SelfcalState]):
     def __init__(self, bank: Bank, design: Design, settings: SelfcalSettings) -> None:
         super().__init__(bank, design, settings)
         self.least, self.length = lengths(settings, design.length, len(bank))
+        self._fit = Fit(bank, in_turn=design.arrival != "together")
+        if settings.exposure_control == "sympson-hetter" and not (design.frozen or self._fit.inherited.fixed.all()):
+            settings = replace(settings, exposure_control="cap")
+            self.notes.append(
+                "Sympson-Hetter chances stop holding as soon as the items are learned anew, so max_exposure was "
+                "held by counting instead. They apply to a frozen test or a calibrated bank."
+            )
         self.constraints = Constraints(bank, design, settings, self.length)
         self.notes += self.constraints.notes
         self.learns = not design.frozen or self.constraints.learns
-        self._fit = Fit(bank)
         self._usual = min(self.length, USUAL_LENGTH if settings.stops_early else len(bank))
         exploration = 0 if design.frozen else settings.exploration
         self._selector = Selector(bank, self._fit.inherited.known, design.seed, self._usual, exploration)
         self._edition, self._due = 0, self._usual if design.arrival == "own-pace" else 0
         self._use(Knowledge.of(self._fit), self._usual)
-        self._tuned = 0
-        self._tune(1)
+        items = self.knowledge.items
+        slope = np.maximum(items.mean[:, SLOPE], 0.05)
+        curves = Curves(slope, -items.mean[:, INTERCEPT] / slope, guessing(items.mean.T, items.upper), items.upper)
+        self.constraints.tune(self, curves)
 
     def batch_size(self, tested: int, waiting: int) -> int:
         most = max(1, ROUND_CELLS // max(len(self.bank), 256))
@@ -85,7 +92,6 @@ class Selfcal(Method[SelfcalSettings, SelfcalState]):
         coming = persons * self._usual
         # In rounds, the working set opens gradually: the first rounds would spread too thinly over all of it.
         self._use(Knowledge.of(self._fit), np.sqrt(coming * min(coming, len(answers.items) + persons)))
-        self._tune(len(answers.items))
 
     def start(self, batch: Batch) -> SelfcalState:
         shape = len(batch), min(self.length, len(self.bank))
@@ -123,21 +129,12 @@ class Selfcal(Method[SelfcalSettings, SelfcalState]):
         self.constraints.record(state.constraints, batch, items)
 
     def score(self, answers: Answers, prior: Floats) -> Scores:
-        return scores_of(FinalFit(self.bank, answers, prior, frozen=self.design.frozen), self.bank, answers)
+        return scores_of(self.final_fit(answers, prior), self.bank, answers)
 
     def _use(self, knowledge: Knowledge, answers: float) -> None:
         self.knowledge = knowledge
         self._edition += 1
         self._selector.prepare(knowledge, answers)
-
-    def _tune(self, answers: int) -> None:
-        """Sympson-Hetter chances hold only for the knowledge that they were tuned on, so tune again as it grows."""
-        if self.settings.exposure_control == "sympson-hetter" and answers > 2 * self._tuned:
-            self._tuned = max(answers, 10 * self._usual)
-            items, cohort = self.knowledge.items, self._fit.cohort
-            slope = np.maximum(items.mean[:, SLOPE], 0.05)
-            curves = Curves(slope, -items.mean[:, INTERCEPT] / slope, guessing(items.mean.T, items.upper), items.upper)
-            self.constraints.tune(self, curves, cohort.mean, cohort.sd)
 
     def _answers(self, state: SelfcalState, batch: Batch) -> Answers:
         items, marks = (each[:, : batch.steps[0]].ravel() for each in (state.items, state.marks))

@@ -63,6 +63,11 @@ class Evidence:
         """(items,): those of which anything is known."""
         return np.asarray(self.precision[:, INTERCEPT, INTERCEPT] > 0)
 
+    @property
+    def fixed(self) -> Bools:
+        """(items,): the anchors, whose parameters were given without errors."""
+        return np.asarray(self.precision[:, INTERCEPT, INTERCEPT] > FIXED / 2)
+
     def stored(self, a: Floats, b: Floats) -> list[tuple[float, ...]]:
         """How `Item.evidence` starts: the precision's upper triangle, the shift, and the a and b saved with it."""
         return list(map(tuple, np.column_stack((self.precision[:, *UPPER], self.shift, a, b)).tolist()))

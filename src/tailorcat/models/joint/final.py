@@ -7,7 +7,7 @@ import numpy as np
 
 from tailorcat.arrays import Floats
 from tailorcat.bank import Bank
-from tailorcat.models.joint.evidence import FIXED, GUESS, INTERCEPT, SLOPE, STORED, is_inherited
+from tailorcat.models.joint.evidence import GUESS, INTERCEPT, SLOPE, STORED, is_inherited
 from tailorcat.models.joint.fit import Fit
 from tailorcat.models.joint.prediction import TAIL, Forecast, Forecaster
 from tailorcat.models.joint.propagation import NODES, Abilities, guessing
@@ -21,13 +21,16 @@ GRID = np.linspace(-5, 5, 81)
 class FinalFit:
     """Nothing is computed until it is asked for."""
 
-    def __init__(self, bank: Bank, answers: Answers, prior: Floats, *, frozen: bool = False) -> None:
+    def __init__(
+        self, bank: Bank, answers: Answers, prior: Floats, *, frozen: bool = False, in_turn: bool = False
+    ) -> None:
         self._bank, self._answers, self._prior, self._frozen = bank, answers, prior, frozen
+        self._in_turn = in_turn
         self.converged = False
 
     @cached_property
     def fit(self) -> Fit:
-        fit = Fit(self._bank, frozen=self._frozen)
+        fit = Fit(self._bank, frozen=self._frozen, in_turn=self._in_turn)
         fit.extend(self._answers, self._prior)
         self.converged = fit.improve()
         return fit
@@ -69,9 +72,9 @@ class FinalFit:
     def learned(self) -> Bank:
         """The bank with all that is now known of it, for the next cohort. Anchors keep their parameters."""
         if self._frozen:
-            return FinalFit(self._bank, self._answers, self._prior).learned()
+            return FinalFit(self._bank, self._answers, self._prior, in_turn=self._in_turn).learned()
         evidence, found = self.fit.evidence, {name: each.round(4) for name, each in self.parameters().items()}
-        anchors = self.fit.inherited.precision[:, INTERCEPT, INTERCEPT] > FIXED / 2
+        anchors = self.fit.inherited.fixed
         estimated = self._bank.with_columns(**found, answers=evidence.answers)
         items = []
         for old, new, anchor, numbers in zip(

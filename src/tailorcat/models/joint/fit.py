@@ -1,10 +1,10 @@
 """The joint fit of items, persons and their cohort."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from tailorcat.arrays import Floats
+from tailorcat.arrays import Bools, Floats
 from tailorcat.bank import Bank
 from tailorcat.models.joint import hierarchy
 from tailorcat.models.joint.evidence import INTERCEPT, SLOPE, Evidence
@@ -14,22 +14,26 @@ from tailorcat.responses import Answers
 
 TOLERANCE = 1e-3
 MOST_SWEEPS = 200
+WAVES = np.arange(1, 8)
+"""Ability may drift with the order of arrival, as a sum of cosines with these numbers of half-periods."""
+SCEPTICISM = np.array([3.0, *(3.0 * WAVES**2)])
+"""How many people's worth of belief there is that prior information, and each wave, say nothing of ability."""
 
 
 @dataclass(frozen=True)
 class Cohort:
     mean: float = 0.0
     sd: float = 1.0
-    validity: float = 0.0
-    """The correlation of ability with the prior information that set people's entry."""
 
 
 class Fit:
     """Give it the log with `extend`, as often as that grows, and call `improve`."""
 
-    def __init__(self, bank: Bank, *, frozen: bool = False) -> None:
+    def __init__(self, bank: Bank, *, frozen: bool = False, in_turn: bool = False) -> None:
         self.frozen = frozen
         """Whether the answers are only scored, and teach nothing of the items or the cohort."""
+        self.in_turn = in_turn
+        """Whether persons came in the order of the log, so that the order had a say in which items each was given."""
         self.inherited = Evidence.of(bank)
         self.features = Features.of(bank, self.inherited)
         self.evidence = self.inherited
@@ -39,7 +43,9 @@ class Fit:
         self.cohort = Cohort()
         self.answers = Answers.from_matrix(np.empty((0, len(bank)), np.int8))
         self.sites, self.people = Sites.empty(0), Abilities.normal(np.empty(0), np.empty(0))
-        self.covariate: Floats = np.empty(0)
+        self._covariates: Floats = np.empty((0, 1))
+        """What besides their answers routed people to items. Left out of the fit, it would bias those items."""
+        self._effects: Floats = np.zeros(len(SCEPTICISM) if in_turn else 1)
         self.linked = False
         """Whether items known beforehand set the scale. If not, this cohort is N(0, 1)."""
 
@@ -54,10 +60,7 @@ class Fit:
         )
         self.answers, self.sites = answers, sites
         self.linked = bool(answers.tally()[self.inherited.known].any())
-        known = ~np.isnan(prior) & (answers.lengths > 0)
-        self.covariate = np.zeros(len(prior))
-        if known.sum() > 2 and np.ptp(prior[known]) > 0:
-            self.covariate[known] = (prior[known] - prior[known].mean()) / prior[known].std()
+        self._covariates = _covariates(prior, answers.lengths > 0, self.in_turn)
 
     def improve(self, sweeps: int = MOST_SWEEPS) -> bool:
         """Sweep until nothing moves, and say whether that came about."""
@@ -65,8 +68,8 @@ class Fit:
             return True
         for _ in range(sweeps):
             before, typical = self.people.mean.copy(), self.items.typical
-            mean = self.cohort.mean + self.cohort.sd * self.cohort.validity * self.covariate
-            sd = self.cohort.sd * np.sqrt(1 - self.cohort.validity**2 * (self.covariate != 0))
+            mean = self.cohort.mean + self.cohort.sd * self._covariates @ self._effects
+            sd = self.cohort.sd * np.sqrt(np.maximum(1 - (self._covariates != 0) @ self._effects**2, 0.1))
             sweep(self.answers, self.items, (mean, sd), self.people, self.sites, learn=True)
             self._update_cohort()
             self.evidence = self.inherited + self.sites.evidence(self.answers)
@@ -77,25 +80,28 @@ class Fit:
         return False
 
     def abilities(self) -> Abilities:
-        """Everyone's posterior from their answers alone: what was known of a person beforehand earns no marks."""
+        """Everyone's posterior from their answers alone: neither prior information nor coming early earns marks."""
         count = self.answers.n_persons
         prior = np.full(count, self.cohort.mean), np.full(count, self.cohort.sd)
         people = Abilities.normal(self.people.mean, self.people.sd)
-        for _ in range(6 if self.frozen else 2):
-            sweep(self.answers, self.items, prior, people, self.sites, learn=False)
+        # Sites made under the covariates are made again without them, so that equal answers get equal scores.
+        redo = bool(self._covariates.any()) and not self.frozen
+        sites = Sites(self.sites.direction.copy(), self.sites.target.copy()) if redo else self.sites
+        for _ in range(6 if self.frozen or redo else 2):
+            sweep(self.answers, self.items, prior, people, sites, learn=redo)
         return people
 
     def _update_cohort(self) -> None:
         tested = self.answers.lengths > 0
         theta, variance, count = self.people.mean[tested], self.people.sd[tested] ** 2, int(tested.sum())
-        cohort, covariate = self.cohort, self.covariate[tested]
-        validity = covariate @ (theta - cohort.mean) / cohort.sd / (covariate @ covariate + 3)
-        self.cohort = replace(cohort, validity=float(np.clip(validity, -0.95, 0.95)))
+        cohort, covariates = self.cohort, self._covariates[tested]
+        moments = covariates.T @ covariates + np.diag(SCEPTICISM[: len(self._effects)])
+        self._effects = np.linalg.solve(moments, covariates.T @ (theta - cohort.mean) / cohort.sd)
         if self.linked:
             # Before its answers, a cohort is thought to be like the last: that counts as a few people.
             mean = theta.sum() / (count + 2 * cohort.sd**2)
             sd = np.sqrt((((theta - mean) ** 2 + variance).sum() + 6) / (count + 6))
-            self.cohort = replace(self.cohort, mean=float(mean), sd=float(sd))
+            self.cohort = Cohort(float(mean), float(sd))
             return
         # Moving persons and items together changes no answer's probability, so sweeps alone would crawl that way.
         # Take the whole step at once (parameter expansion: Liu, Rubin and Wu 1998), against the priors.
@@ -109,3 +115,14 @@ class Fit:
         self.sites.direction[SLOPE] /= scale
         self.people.mean[tested] = (theta - shift) / scale
         self.people.sd[tested] /= scale
+
+
+def _covariates(prior: Floats, tested: Bools, in_turn: bool) -> Floats:
+    """(persons, k), each with mean 0 and variance 1 where it is known, and 0 elsewhere."""
+    columns = np.zeros((len(prior), len(SCEPTICISM) if in_turn else 1))
+    known = tested & ~np.isnan(prior)
+    if known.sum() > 2 and np.ptp(prior[known]) > 0:
+        columns[known, 0] = (prior[known] - prior[known].mean()) / prior[known].std()
+    if in_turn and (count := int(tested.sum())) > len(WAVES):
+        columns[tested, 1:] = np.sqrt(2) * np.cos(np.pi * WAVES * (np.arange(count)[:, None] + 0.5) / count)
+    return columns

@@ -13,7 +13,7 @@ from tailorcat.models.joint.evidence import FIXED, GUESS, INTERCEPT, SLOPE, Evid
 TYPICAL_SLOPE, TYPICAL_INTERCEPT, LABEL_EFFECT, GUESS_BY_OPTIONS, GUESS_UNKNOWN = range(5)
 """The entries of `Hierarchy.typical`. The label's effect is per SD of its rank; the last two shift guessing's logit."""
 PRIOR_MEAN = np.array([1.5, 0.0, 0.6, 0.0, 0.0])
-PRIOR_SD = np.array([1.0, 1.5, 0.6, 0.3, 1.5])
+PRIOR_SD = np.array([1.0, 2.5, 0.6, 0.3, 1.5])
 
 LEAST_GUESS = 0.01
 """Where guessing starts for a typed answer, or for an item whose options are not known."""

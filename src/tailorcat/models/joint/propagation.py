@@ -128,7 +128,7 @@ def sweep(
 def _cavity(mean: Floats, covariance: Floats, sites: Sites) -> tuple[Floats, Floats]:
     """Each answer's item without that answer's site, by the Sherman-Morrison formula."""
     along = np.einsum("ike,ke->ie", covariance, sites.direction)
-    scaled = along / np.maximum(1 - (along * sites.direction).sum(axis=0), 0.01)
+    scaled = along / np.maximum(1 - (along * sites.direction).sum(axis=0), 0.1)
     return mean + scaled * ((sites.direction * mean).sum(axis=0) - sites.target), covariance + along[:, None] * scaled
 
 
