@@ -11,7 +11,25 @@ from tailorcat.formats.options import BankOptions, options_of
 
 BUNDLED = Path(__file__).parents[1] / "data" / "vocabulary.csv"
 
-_READERS: dict[str, Callable[[Any, BankOptions], Bank]] = {}
+
+def _xml(source: Any, options: BankOptions) -> Bank:
+    from tailorcat.formats.documents import read_xml
+
+    return read_xml(source, options)
+
+
+def _zip(source: Any, options: BankOptions) -> Bank:
+    from tailorcat.formats.documents import read_zip
+
+    return read_zip(source, options)
+
+
+_READERS: dict[str, Callable[[Any, BankOptions], Bank]] = {
+    ".xml": _xml,
+    ".qti": _xml,
+    ".zip": _zip,
+    ".imscc": _zip,
+}
 """The reader for each file suffix that is not a table's."""
 
 

@@ -17,10 +17,10 @@ _ENCODINGS = [*_UNICODE, "utf_16_le", "utf_16_be", *(f"cp{page}" for page in ran
 _ENCODINGS += ["cp874", "cp932", "cp949", "cp950", "gb18030", "mac_roman"]
 
 
-def read_bytes(source: str | os.PathLike[str]) -> bytes:
+def read_bytes(source: str | os.PathLike[str], limit: limits.Limit = limits.UNPACKED_BYTES) -> bytes:
     path = Path(source)
     try:
-        limits.UNPACKED_BYTES.check(path.stat().st_size, path.name)
+        limit.check(path.stat().st_size, path.name)
         return path.read_bytes()
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}. Check the file's name and folder.") from None

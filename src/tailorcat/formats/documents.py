@@ -1,0 +1,45 @@
+"""XML files and zips, whose suffix does not tell their format: from their content to the right reader."""
+
+from pathlib import Path
+
+from tailorcat.bank import Bank
+from tailorcat.errors import UserError, listed
+from tailorcat.formats.archive import Archive
+from tailorcat.formats.files import read_bytes
+from tailorcat.formats.markup import Element, parse_xml
+from tailorcat.formats.options import BankOptions
+
+
+def read_xml(source: str | Path, options: BankOptions) -> Bank:
+    path = Path(source)
+    root = parse_xml(read_bytes(path), path.name, options.encoding)
+    if _is_moodle(root):
+        return _read_moodle(root, path.name)
+    from tailorcat.formats.qti.package import read_qti_file
+
+    return read_qti_file(root, path, options.encoding)
+
+
+def read_zip(source: str | Path, options: BankOptions) -> Bank:
+    archive = Archive(source)
+    documents = [name for name in archive.names if name.lower().endswith((".xml", ".qti"))]
+    if len(documents) == 1:
+        root = parse_xml(archive.read(documents[0]) or b"", f"{archive.name}, {documents[0]}", options.encoding)
+        if _is_moodle(root):
+            return _read_moodle(root, archive.name)
+    if not documents:
+        held = listed(archive.names, 4) or "nothing"
+        raise UserError(f"{archive.name} holds no questions, only {held}. Zip a QTI package or a file of questions.")
+    from tailorcat.formats.qti.package import read_qti_package
+
+    return read_qti_package(archive, documents, options.encoding)
+
+
+def _is_moodle(root: Element) -> bool:
+    return root.tag == "quiz"  # Canvas has a <quiz> of settings too, in a namespace.
+
+
+def _read_moodle(root: Element, name: str) -> Bank:
+    from tailorcat.formats.moodle.xml_reader import read_moodle_xml
+
+    return read_moodle_xml(root, name)
