@@ -93,6 +93,8 @@ class Method(ABC, Generic[SettingsT, StateT]):
     """Whether one person's answers can change what another is asked. If not, the order of arrival is immaterial."""
     scores_theta: ClassVar[bool] = False
     """Whether `score` is an ability on the scale of the item parameters."""
+    needs_cohort: ClassVar[bool] = False
+    """Whether choosing needs everyone's answers themselves, which no summary can replace."""
     most_persons = limits.PERSONS
     """The driver refuses a larger cohort before it starts, and a further person in a live test."""
 
@@ -125,6 +127,13 @@ class Method(ABC, Generic[SettingsT, StateT]):
 
     def learn(self, log: Log, batch: Batch) -> None:
         """Update what is known of the items from everyone's answers so far."""
+
+    def snapshot(self, log: Log) -> bytes | None:
+        """For a server: learn from a log that holds the last one, and return all that choosing needs, if anything."""
+        return None
+
+    def adopt(self, snapshot: bytes | None) -> None:
+        """Choose by a snapshot that another process made, and from now on refit nothing in `learn`."""
 
     @abstractmethod
     def start(self, batch: Batch) -> StateT: ...

@@ -23,11 +23,11 @@ class Log:
         self._pending: list[tuple[Ints, Ints, Ints, Ints, Ints]] = []
 
     @classmethod
-    def of(cls, answers: Answers) -> "Log":
-        """A log of answers already collected, from people of whom nothing else is known."""
+    def of(cls, answers: Answers, prior: Floats | None = None) -> "Log":
+        """A log of answers already collected."""
         log = cls(answers.n_items)
-        log.admit(np.full(answers.n_persons, np.nan))
-        np.add.at(log.exposure, answers.items, 1)
+        log.admit(np.full(answers.n_persons, np.nan) if prior is None else prior)
+        log.exposure += answers.tally().sum(axis=1)
         log.size, log._merged = len(answers.items), answers
         return log
 

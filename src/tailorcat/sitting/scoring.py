@@ -1,6 +1,7 @@
 """From a log to results."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from tailorcat.arrays import Ints
@@ -13,5 +14,6 @@ def results_of(method: Method[Any, Any], log: Log, ids: Sequence[str], stops: In
     answers = log.answers()
     scores = method.score_named(answers, log.prior(), ids)
     joint = scores.joint or method.final_fit(answers, log.prior())
+    scores = replace(scores, joint=joint)
     notes = (*method.notes, *scores.notes)
     return Results(method.design.method, method.bank, ids, answers, stops, scores, joint.percent, joint.learned, notes)

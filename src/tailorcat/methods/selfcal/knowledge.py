@@ -24,21 +24,23 @@ class Knowledge:
     grid: Floats
     answers: Ints
     """(items,): the answers behind it, inherited ones included."""
+    planned: float
+    """How many answers the cohort will soon have given, which sizes the working set."""
 
     @classmethod
-    def of(cls, fit: Fit) -> "Knowledge":
-        return cls(fit.items, fit.cohort.mean + fit.cohort.sd * STANDARD, fit.evidence.answers)
+    def of(cls, fit: Fit, planned: float) -> "Knowledge":
+        return cls(fit.items, fit.cohort.mean + fit.cohort.sd * STANDARD, fit.evidence.answers, planned)
 
     def to_bytes(self) -> bytes:
         file = BytesIO()
-        np.savez(file, grid=self.grid, answers=self.answers, **vars(self.items))
+        np.savez(file, grid=self.grid, answers=self.answers, planned=self.planned, **vars(self.items))
         return file.getvalue()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Knowledge":
         with np.load(BytesIO(data)) as stored:
             items = Hierarchy(*(stored[each.name] for each in fields(Hierarchy)))
-            return cls(items, stored["grid"], stored["answers"])
+            return cls(items, stored["grid"], stored["answers"], float(stored["planned"]))
 
     @cached_property
     def chance(self) -> Floats:

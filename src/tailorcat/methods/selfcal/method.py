@@ -1,5 +1,6 @@
 """selfcal: choose by what is known so far, refit as answers come, and score everyone against the final fit."""
 
+import sys
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -62,7 +63,7 @@ class Selfcal(Method[SelfcalSettings, SelfcalState]):
         exploration = 0 if design.frozen else settings.exploration
         self._selector = Selector(bank, self._fit.inherited.known, design.seed, self._usual, exploration)
         self._edition, self._due = 0, self._usual if design.arrival == "own-pace" else 0
-        self._use(Knowledge.of(self._fit), self._usual)
+        self._use(Knowledge.of(self._fit, self._usual))
         items = self.knowledge.items
         slope = np.maximum(items.mean[:, SLOPE], 0.05)
         curves = Curves(slope, -items.mean[:, INTERCEPT] / slope, guessing(items.mean.T, items.upper), items.upper)
@@ -91,7 +92,18 @@ class Selfcal(Method[SelfcalSettings, SelfcalState]):
         self._fit.improve(SWEEPS)
         coming = persons * self._usual
         # In rounds, the working set opens gradually: the first rounds would spread too thinly over all of it.
-        self._use(Knowledge.of(self._fit), np.sqrt(coming * min(coming, len(answers.items) + persons)))
+        self._use(Knowledge.of(self._fit, np.sqrt(coming * min(coming, len(answers.items) + persons))))
+
+    def snapshot(self, log: Log) -> bytes | None:
+        if self.design.frozen:
+            return None
+        self.refit(log.answers(), log.prior(), log.n_persons)
+        return self.knowledge.to_bytes()
+
+    def adopt(self, snapshot: bytes | None) -> None:
+        self._due = sys.maxsize
+        if snapshot:
+            self._use(Knowledge.from_bytes(snapshot))
 
     def start(self, batch: Batch) -> SelfcalState:
         shape = len(batch), min(self.length, len(self.bank))
@@ -131,10 +143,10 @@ class Selfcal(Method[SelfcalSettings, SelfcalState]):
     def score(self, answers: Answers, prior: Floats) -> Scores:
         return scores_of(self.final_fit(answers, prior), self.bank, answers)
 
-    def _use(self, knowledge: Knowledge, answers: float) -> None:
+    def _use(self, knowledge: Knowledge) -> None:
         self.knowledge = knowledge
         self._edition += 1
-        self._selector.prepare(knowledge, answers)
+        self._selector.prepare(knowledge)
 
     def _answers(self, state: SelfcalState, batch: Batch) -> Answers:
         items, marks = (each[:, : batch.steps[0]].ravel() for each in (state.items, state.marks))

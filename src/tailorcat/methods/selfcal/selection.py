@@ -55,9 +55,8 @@ class Selector:
         # A window at a keyed offset gives each examinee a draw for every item, at the cost of one.
         self._noise = sliding_window_view(random.standard_normal(len(bank) + OFFSETS, np.float32), len(bank))
 
-    def prepare(self, knowledge: Knowledge, answers: float) -> None:
-        """Take new knowledge, and the number of answers that the cohort will soon have given."""
-        size = working_size(self._inherited_answers + answers) - working_size(self._inherited_answers) + 5
+    def prepare(self, knowledge: Knowledge) -> None:
+        size = working_size(self._inherited_answers + knowledge.planned) - working_size(self._inherited_answers) + 5
         outside = (self._queue >= size) & (knowledge.answers == 0)
         self._knowledge = knowledge
         self._uncertainty = np.where(outside, 0, self._exploration * knowledge.uncertainty).astype(np.float32)

@@ -28,6 +28,7 @@ class Tailor(Method[TailorSettings, State]):
     """Someone whose open items are all implied waits. In rounds, later evidence may call them back; alone, they end."""
 
     learns = True
+    needs_cohort = True
     _order: JointOrder | SwappedOrder
 
     def __init__(self, bank: Bank, design: Design, settings: TailorSettings) -> None:

@@ -39,9 +39,8 @@ class Evidence:
         precision, shift = np.zeros((len(bank), 3, 3)), np.zeros((len(bank), 3))
         kept = np.array([is_inherited(item) for item in bank], bool)
         if kept.any():
-            stored = np.array([item.evidence[:STORED] for item in bank if is_inherited(item)])
-            precision[kept] = stored[:, [[0, 1, 2], [1, 3, 4], [2, 4, 5]]]
-            shift[kept] = stored[:, 6:9]
+            stored = cls.unpacked(np.array([(*item.evidence[:9], 0) for item in bank if is_inherited(item)]))
+            precision[kept], shift[kept] = stored.precision, stored.shift
         given = calibrated(bank)
         if given.any():
             a, b, c = bank.column("a", 1.0)[given], bank.column("b")[given], bank.column("c", 0.0)[given]
@@ -54,6 +53,14 @@ class Evidence:
             precision[given] = np.einsum("jki,jk,jkl->jil", rows, 1 / (errors**2 + 1 / FIXED), rows)
             shift[given] = np.einsum("jil,jl->ji", precision[given], np.stack((a, -a * b, logit_guess(c)), axis=1))
         return cls(precision, shift, bank.column("answers", 0).astype(np.int64))
+
+    @classmethod
+    def unpacked(cls, rows: Floats) -> "Evidence":
+        return cls(rows[:, [[0, 1, 2], [1, 3, 4], [2, 4, 5]]], rows[:, 6:9], rows[:, 9].astype(np.int64))
+
+    def packed(self) -> Floats:
+        """(items, 10): the precision's upper triangle, the shift, and the answers."""
+        return np.column_stack((self.precision[:, *UPPER], self.shift, self.answers))
 
     def __add__(self, other: "Evidence") -> "Evidence":
         return Evidence(self.precision + other.precision, self.shift + other.shift, self.answers + other.answers)
@@ -69,8 +76,8 @@ class Evidence:
         return np.asarray(self.precision[:, INTERCEPT, INTERCEPT] > FIXED / 2)
 
     def stored(self, a: Floats, b: Floats) -> list[tuple[float, ...]]:
-        """How `Item.evidence` starts: the precision's upper triangle, the shift, and the a and b saved with it."""
-        return list(map(tuple, np.column_stack((self.precision[:, *UPPER], self.shift, a, b)).tolist()))
+        """How `Item.evidence` starts: the first nine numbers of `packed`, then the a and b saved with them."""
+        return list(map(tuple, np.column_stack((self.packed()[:, :9], a, b)).tolist()))
 
 
 def is_inherited(item: Item) -> bool:

@@ -7,8 +7,9 @@ import numpy as np
 
 from tailorcat.arrays import Floats
 from tailorcat.bank import Bank
-from tailorcat.models.joint.evidence import GUESS, INTERCEPT, SLOPE, STORED, is_inherited
+from tailorcat.models.joint.evidence import GUESS, INTERCEPT, SLOPE, STORED, Evidence, is_inherited
 from tailorcat.models.joint.fit import Fit
+from tailorcat.models.joint.hierarchy import Hierarchy
 from tailorcat.models.joint.prediction import TAIL, Forecast, Forecaster
 from tailorcat.models.joint.propagation import NODES, Abilities, guessing
 from tailorcat.responses import Answers
@@ -59,27 +60,48 @@ class FinalFit:
         return Percent(*(100 * (count.round(4) / whole) for count in ordered))
 
     def parameters(self) -> dict[str, Floats]:
-        """Each item's a, b and c with their standard errors, by the delta method."""
-        items = self.fit.items
-        mean, covariance = items.mean, items.whole_covariance()
-        a = np.copysign(np.maximum(np.abs(mean[:, SLOPE]), 0.05), mean[:, SLOPE])
-        b, c = -mean[:, INTERCEPT] / a, guessing(mean.T, items.upper)
-        by_b = np.stack((b, np.ones_like(b), np.zeros_like(b)), axis=1) / a[:, None]
-        se_a, se_c = np.sqrt(covariance[:, SLOPE, SLOPE]), np.sqrt(covariance[:, GUESS, GUESS]) * c * (1 - c)
-        se_b = np.sqrt(np.einsum("ji,jik,jk->j", by_b, covariance, by_b))
-        return {"a": a, "b": b, "c": c, "se_a": se_a, "se_b": se_b, "se_c": se_c}
+        return parameters(self.fit.items)
+
+    def expected_right(self) -> Floats:
+        """(items,): the share of the cohort that would get each item right."""
+        cohort = self.fit.cohort
+        density = np.exp(-(GRID**2) / 2)
+        chance = Forecaster(self.fit.items, cohort.mean + cohort.sd * GRID).chance
+        return np.asarray(chance @ density / density.sum())
+
+    @cached_property
+    def unfrozen(self) -> "FinalFit":
+        """The fit that learns from these answers, even if the scores did not."""
+        return FinalFit(self._bank, self._answers, self._prior, in_turn=self._in_turn) if self._frozen else self
 
     def learned(self) -> Bank:
-        """The bank with all that is now known of it, for the next cohort. Anchors keep their parameters."""
-        if self._frozen:
-            return FinalFit(self._bank, self._answers, self._prior, in_turn=self._in_turn).learned()
-        evidence, found = self.fit.evidence, {name: each.round(4) for name, each in self.parameters().items()}
-        anchors = self.fit.inherited.fixed
-        estimated = self._bank.with_columns(**found, answers=evidence.answers)
-        items = []
-        for old, new, anchor, numbers in zip(
-            self._bank, estimated, anchors, evidence.stored(found["a"], found["b"]), strict=True
-        ):
-            sources = old.evidence[STORED:] if is_inherited(old) else ()
-            items.append(replace(old, answers=new.answers) if anchor else replace(new, evidence=(*numbers, *sources)))
-        return replace(self._bank, items=tuple(items))
+        """The bank with all that is now known of it, for the next cohort."""
+        return _saved(self._bank, self.unfrozen.fit)
+
+
+def bank_knowing(bank: Bank, more: Evidence) -> Bank:
+    """The bank with further evidence added to its own."""
+    return _saved(bank, Fit(bank, more=more))
+
+
+def parameters(items: Hierarchy) -> dict[str, Floats]:
+    """Each item's a, b and c with their standard errors, by the delta method."""
+    mean, covariance = items.mean, items.whole_covariance()
+    a = np.copysign(np.maximum(np.abs(mean[:, SLOPE]), 0.05), mean[:, SLOPE])
+    b, c = -mean[:, INTERCEPT] / a, guessing(mean.T, items.upper)
+    by_b = np.stack((b, np.ones_like(b), np.zeros_like(b)), axis=1) / a[:, None]
+    se_a, se_c = np.sqrt(covariance[:, SLOPE, SLOPE]), np.sqrt(covariance[:, GUESS, GUESS]) * c * (1 - c)
+    se_b = np.sqrt(np.einsum("ji,jik,jk->j", by_b, covariance, by_b))
+    return {"a": a, "b": b, "c": c, "se_a": se_a, "se_b": se_b, "se_c": se_c}
+
+
+def _saved(bank: Bank, fit: Fit) -> Bank:
+    """Anchors keep their parameters."""
+    found = {name: each.round(4) for name, each in parameters(fit.items).items()}
+    estimated = bank.with_columns(**found, answers=fit.evidence.answers)
+    stored = fit.evidence.stored(found["a"], found["b"])
+    items = []
+    for old, new, anchor, numbers in zip(bank, estimated, fit.inherited.fixed, stored, strict=True):
+        sources = old.evidence[STORED:] if is_inherited(old) else ()
+        items.append(replace(old, answers=new.answers) if anchor else replace(new, evidence=(*numbers, *sources)))
+    return replace(bank, items=tuple(items))

@@ -29,12 +29,14 @@ class Cohort:
 class Fit:
     """Give it the log with `extend`, as often as that grows, and call `improve`."""
 
-    def __init__(self, bank: Bank, *, frozen: bool = False, in_turn: bool = False) -> None:
+    def __init__(
+        self, bank: Bank, *, frozen: bool = False, in_turn: bool = False, more: Evidence | None = None
+    ) -> None:
         self.frozen = frozen
         """Whether the answers are only scored, and teach nothing of the items or the cohort."""
         self.in_turn = in_turn
         """Whether persons came in the order of the log, so that the order had a say in which items each was given."""
-        self.inherited = Evidence.of(bank)
+        self.inherited = Evidence.of(bank) if more is None else Evidence.of(bank) + more
         self.features = Features.of(bank, self.inherited)
         self.evidence = self.inherited
         self.items = hierarchy.update(self.features, self.evidence, None)

@@ -80,6 +80,8 @@ class Forecaster:
         shared = items.shared_errors().transpose(0, 2, 1) @ gradient
         table = np.concatenate((chance, chance * (1 - chance), shared), axis=1)
         self.grid, self._table, self._total = grid, table.reshape(len(table), -1), table.sum(axis=0)
+        self.chance: Floats = chance[:, 0]
+        """(items, nodes): of a right answer."""
         self._sharpness = (items.mean[:, SLOPE] / items.typical[TYPICAL_SLOPE]) ** 2
 
     def forecast(self, answers: Answers, weights: Floats, nodes: Floats | None = None) -> Forecast:

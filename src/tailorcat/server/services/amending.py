@@ -1,0 +1,94 @@
+"""Changes to a test that has answers. Each is a recorded act, and earlier releases stay as they were."""
+
+from dataclasses import replace
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db.models import F
+from django.utils.translation import gettext as _
+
+from tailorcat.content import Question
+from tailorcat.errors import UserError
+from tailorcat.questions.marking import AskAgain, key_text, mark
+from tailorcat.server.models import Act, Answer, Attempt, Examinee, Snapshot, Test
+from tailorcat.server.services import banks, releases
+from tailorcat.server.services.engines import Engine
+from tailorcat.server.services.standings import Standings
+from tailorcat.server.services.writing import writing
+
+
+def correct_key(test: Test, place: int, question: Question, actor: User) -> None:
+    """Mark every answer to one question again. `question` is the same one with another key.
+
+    The bank gets the correction too, unless the question has been edited there since.
+    """
+    with writing():
+        entry = test.entries.select_related("revision").get(place=place)
+        old = entry.revision.item.question
+        if old is None or _without_key(old) != _without_key(question):
+            raise UserError(_("Only the key can be corrected here. To reword a question, edit it in the bank."))
+        if not (question.accepted or question.spans or any(option.correct for option in question.options)):
+            raise UserError(_("Give at least one right answer, or withdraw the question."))
+        if question == old:
+            raise UserError(_("That is the key already."))
+        item = replace(entry.revision.item, question=question)
+        entry.revision, entry.known = banks.revise(entry.revision, item, current=entry.revision.current), {}
+        entry.save(update_fields=["revision", "known"])
+        changed = 0
+        for answer in test.answers.filter(place=place).only("response", "counted"):
+            if (counted := _marked(question, answer.response)) != answer.counted:
+                changed += Answer.objects.filter(pk=answer.pk).update(counted=counted)
+        detail = {"item": item.id, "was": key_text(old), "now": key_text(question), "answers_changed": changed}
+        _rescore(test, actor, "correct_key", detail)
+    releases.release(test)
+
+
+def withdraw(test: Test, place: int, actor: User, withdrawn: bool = True) -> None:
+    """Take a question out of the test and of everyone's score, or put it back. Its answers stay in the log."""
+    with writing():
+        entry = test.entries.select_related("revision").get(place=place)
+        if entry.withdrawn == withdrawn:
+            return
+        entry.withdrawn = withdrawn
+        entry.save(update_fields=["withdrawn"])
+        _rescore(test, actor, "withdraw" if withdrawn else "reinstate", {"item": entry.revision.item.id})
+    releases.release(test)
+
+
+def delete_person(examinee: Examinee, actor: User) -> None:
+    """Erase a person's name, answers and results. Others' final results, and what the bank has learned, stay."""
+    test = examinee.test
+    with writing():
+        for attempt in Attempt.objects.filter(examinee=examinee).values_list("pk", flat=True):
+            for release in test.releases.filter(final=True):
+                release.data = Standings.of(release).without(attempt).to_bytes()
+                release.save(update_fields=["data"])
+        examinee.delete()
+        _record(test, actor, "delete_person", {})
+
+
+def _rescore(test: Test, actor: User, kind: str, detail: dict[str, Any]) -> None:
+    engine = Engine.load(test.pk)
+    engine.plan.build(engine.bank)  # If the method cannot run on what is left, this refuses and undoes the change.
+    Test.objects.filter(pk=test.pk).update(released=False)
+    _record(test, actor, kind, detail)
+
+
+def _record(test: Test, actor: User, kind: str, detail: dict[str, Any]) -> None:
+    Test.objects.filter(pk=test.pk).update(revision=F("revision") + 1)
+    Snapshot.objects.filter(test=test).delete()
+    test.releases.filter(final=False).delete()
+    Act.objects.create(test=test, actor=actor, kind=kind, detail=detail)
+    test.refresh_from_db()
+
+
+def _marked(question: Question, response: Any) -> int:
+    try:
+        return int(mark(question, response).correct)
+    except AskAgain:
+        return 0
+
+
+def _without_key(question: Question) -> Question:
+    options = tuple(replace(option, correct=False) for option in question.options)
+    return replace(question, options=options, accepted=(), spans=(), case_sensitive=False)

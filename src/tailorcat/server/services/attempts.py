@@ -1,0 +1,206 @@
+"""Sitting a test. An answer and the next question are stored in one transaction."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+import numpy as np
+from django.db.models import F
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from tailorcat import limits
+from tailorcat.content import Question
+from tailorcat.draws import Stream, person_keys, uniform
+from tailorcat.errors import UserError
+from tailorcat.questions.marking import AskAgain, mark
+from tailorcat.responses import NOT_GIVEN
+from tailorcat.results import Stop
+from tailorcat.server.models import Answer, Attempt, Examinee, Revision, Step, Test
+from tailorcat.server.services.engines import Engine, engine_of
+from tailorcat.server.services.people import deadline_for
+from tailorcat.server.services.writing import writing
+from tailorcat.sitting.served import Exposure
+
+GRACE = timedelta(seconds=10)
+"""An answer sent as time runs out has this long to arrive."""
+
+Response = Sequence[int] | str
+"""The text typed, or the places of the options chosen, counted from 0 in the order shown."""
+
+
+class NotOpen(UserError):
+    """The test has not opened, or is over."""
+
+
+@dataclass(frozen=True)
+class Turn:
+    """Where an attempt stands. `step` and `question` are None once it has ended."""
+
+    attempt: Attempt
+    step: Step | None = None
+    question: Question | None = None
+    stored: bool = False
+    """Whether the call that returned this stored an answer."""
+
+
+def begin(examinee: Examinee, prior: float | None = None) -> Turn:
+    """Start the examinee's one attempt, or go on with it. `prior` is their answer to the entry question, from 1."""
+    with writing():
+        if started := Attempt.objects.filter(examinee=examinee).first():
+            return current(started.pk)
+        test, now = Test.objects.get(pk=examinee.test_id), timezone.now()
+        if not test.is_open(now) and not examinee.preview:
+            raise NotOpen(_("This test is closed.") if test.is_over(now) else _("This test has not opened yet."))
+        attempt = Attempt.objects.create(
+            test=test,
+            examinee=examinee,
+            preview=examinee.preview,
+            prior=examinee.prior if prior is None else prior,
+            started_at=now,
+            deadline=deadline_for(test, examinee.extra_time, now),
+        )
+        return _go_on(attempt, engine_of(test), [])
+
+
+def current(attempt_id: int) -> Turn:
+    """Raises Attempt.DoesNotExist if the person has been deleted."""
+    turn = _read(attempt_id)
+    if turn.step and _overdue(turn.attempt, timezone.now() - GRACE):
+        return end(attempt_id)
+    return turn
+
+
+def answer(attempt_id: int, number: int, response: Response) -> Turn:
+    """Store the answer to step `number`. If that is not the step on show, nothing changes.
+
+    Raises AskAgain, and stores nothing, for a response that cannot be marked.
+    """
+    with writing():
+        turn, now = _read(attempt_id), timezone.now()
+        if turn.step is None:
+            return turn
+        if _overdue(turn.attempt, now - GRACE):
+            return end(attempt_id)
+        if turn.step.number != number:
+            return turn
+        return _take(turn, _unshuffled(turn.step, response), last=_overdue(turn.attempt, now))
+
+
+def save_draft(attempt_id: int, number: int, response: Response) -> None:
+    """Keep what is selected or typed so far. It is stored as sent, in the order shown."""
+    with writing():
+        turn = _read(attempt_id)
+        fits = len(response) <= limits.TYPED_CHARACTERS.most and "\0" not in str(response)
+        if fits and turn.step and turn.step.number == number and not _overdue(turn.attempt, timezone.now() - GRACE):
+            Step.objects.filter(pk=turn.step.pk).update(draft=response)
+
+
+def end(attempt_id: int) -> Turn:
+    """End an attempt whose time is up or whose test has closed. What was selected by then counts."""
+    with writing():
+        turn = _read(attempt_id)
+        if turn.step is None:
+            return turn
+        if turn.step.draft:
+            try:
+                return _take(turn, _unshuffled(turn.step, turn.step.draft), last=True)
+            except AskAgain:
+                pass
+        return _finish(turn.attempt, _cut_short(turn.attempt))
+
+
+def deadline_of(attempt: Attempt) -> datetime | None:
+    """The end of their own time, or the test's closing time if that comes first."""
+    closes_at = None if attempt.preview else attempt.test.closes_at
+    return min(filter(None, (attempt.deadline, closes_at)), default=None)
+
+
+def _overdue(attempt: Attempt, now: datetime) -> bool:
+    deadline = deadline_of(attempt)
+    return (attempt.test.closed_at is not None and not attempt.preview) or (deadline is not None and now >= deadline)
+
+
+def _cut_short(attempt: Attempt) -> str:
+    return Attempt.TIME_UP if attempt.deadline and timezone.now() >= attempt.deadline else Attempt.CLOSED
+
+
+def _read(attempt_id: int) -> Turn:
+    step = Step.objects.select_related("attempt__test").filter(attempt_id=attempt_id).order_by("-number").first()
+    attempt = step.attempt if step else Attempt.objects.select_related("test").get(pk=attempt_id)
+    if step is None or attempt.stop:
+        return Turn(attempt)
+    # A corrected key leaves the wording and the options as they were, so the present revision can stand in.
+    return Turn(attempt, step, engine_of(attempt.test).revisions[step.place].item.question)
+
+
+def _unshuffled(step: Step, response: Response) -> Response:
+    if isinstance(response, str):
+        return response.replace("\0", "")
+    if not all(0 <= place < len(step.order) for place in response):
+        raise AskAgain(_("Choose from the options shown."))
+    return sorted({step.order[place] for place in response})
+
+
+def _take(turn: Turn, response: Response, *, last: bool) -> Turn:
+    attempt, step = turn.attempt, turn.step
+    assert step is not None and turn.question is not None
+    marked = mark(turn.question, response)
+    option = NOT_GIVEN if marked.option is None else marked.option
+    earlier = Answer.objects.filter(attempt_id=attempt.pk).order_by("number").values_list("place", "counted", "option")
+    answered = [*(earlier if step.number else ()), (step.place, int(marked.correct), option)]
+    Answer.objects.create(
+        test_id=attempt.test_id,
+        attempt=attempt,
+        number=step.number,
+        place=step.place,
+        response=response,
+        option=option,
+        mark=int(marked.correct),
+        counted=int(marked.correct),
+    )
+    after = _go_on(attempt, engine_of(attempt.test), answered, last=last)
+    return Turn(after.attempt, after.step, after.question, stored=True)
+
+
+def _go_on(attempt: Attempt, engine: Engine, answered: list[tuple[int, int, int]], *, last: bool = False) -> Turn:
+    test = attempt.test
+    engine.catch_up(test)
+    steps = [(engine.indexes[place], right, option) for place, right, option in answered if place in engine.indexes]
+    capped = test.options.get("max_exposure") is not None
+    found = engine.chooser.next(attempt.pk, attempt.prior, steps, _exposure(test) if capped else None)
+    if isinstance(found, Stop):
+        return _finish(attempt, found.name.lower())
+    if last:
+        return _finish(attempt, _cut_short(attempt))
+    place = engine.places[found]
+    revision = engine.revisions[place]
+    order = _order(revision, test.options, attempt.pk, place)
+    step = Step.objects.create(attempt=attempt, number=len(answered), place=place, revision=revision, order=order)
+    if capped and not attempt.preview:
+        test.entries.filter(place=place).update(shown=F("shown") + 1)
+    return Turn(attempt, step, revision.item.question)
+
+
+def _exposure(test: Test) -> Exposure:
+    shown = test.entries.filter(withdrawn=False).order_by("place").values_list("shown", flat=True)
+    return Exposure(np.array(list(shown)), test.attempts.filter(preview=False).count())
+
+
+def _order(revision: Revision, options: dict[str, Any], person: int, place: int) -> list[int]:
+    question = revision.item.question
+    order = list(range(len(question.options))) if question else []
+    if question and question.shuffle and question.kind != "true_false":
+        free = [number for number, option in enumerate(question.options) if not option.pinned]
+        keys = person_keys(options["seed"], np.array([person], np.uint64))
+        draws = uniform(keys, (place + 1) * 2**20 + np.arange(len(free)), Stream.OPTION)
+        for slot, drawn in zip(free, draws.argsort().tolist(), strict=True):
+            order[slot] = free[drawn]
+    return order
+
+
+def _finish(attempt: Attempt, stop: str) -> Turn:
+    attempt.stop, attempt.finished_at = stop, timezone.now()
+    attempt.save(update_fields=["stop", "finished_at"])
+    return Turn(attempt)

@@ -1,0 +1,44 @@
+"""A test's log, read from the database into arrays."""
+
+import numpy as np
+
+from tailorcat.methods.log import Log
+from tailorcat.responses import Answers
+from tailorcat.server.models import Answer, Test
+from tailorcat.server.services.engines import Engine
+
+
+class Cohort:
+    """Everyone who has answered, in order of their first answer. `catch_up` reads only what is new.
+
+    Previews are left out, except the one named. So are answers to withdrawn questions.
+    """
+
+    def __init__(self, test: Test, engine: Engine, preview: int | None = None) -> None:
+        self.test_id, self.revision, self.engine = test.pk, test.revision, engine
+        self.last_answer = 0
+        self.rows: dict[int, int] = {}
+        """By attempt id."""
+        self._preview = preview
+        self._prior: list[float] = []
+        self._entries = np.empty((0, 4), np.int32)
+
+    def catch_up(self) -> bool:
+        """Whether there was anything new."""
+        new = Answer.objects.filter(test_id=self.test_id, pk__gt=self.last_answer).order_by("pk")
+        columns = "pk", "attempt_id", "attempt__preview", "attempt__prior", "place", "counted", "option"
+        indexes = self.engine.indexes
+        entries: list[int] = []
+        for number, attempt, preview, prior, place, counted, option in new.values_list(*columns).iterator(10_000):
+            self.last_answer = number
+            if place in indexes and (not preview or attempt == self._preview):
+                if attempt not in self.rows:
+                    self.rows[attempt] = len(self.rows)
+                    self._prior.append(np.nan if prior is None else prior)
+                entries.extend((self.rows[attempt], indexes[place], counted, option))
+        self._entries = np.concatenate((self._entries, np.array(entries, np.int32).reshape(-1, 4)))
+        return bool(entries)
+
+    def log(self) -> Log:
+        answers = Answers.from_entries((len(self.rows), len(self.engine.bank)), *self._entries.T)
+        return Log.of(answers, np.array(self._prior, float))

@@ -1,0 +1,112 @@
+"""Examinees and their personal codes."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.contrib.auth.models import User
+from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
+
+from tailorcat.errors import UserError, listed
+from tailorcat.server.models import Act, Attempt, Examinee, Test
+from tailorcat.server.services.engines import engine_of
+from tailorcat.server.services.writing import writing
+from tailorcat.sitting.served import Chooser
+
+ALPHABET = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"
+"""Without 0, O, 1, I and L, which are misread."""
+CODE_LENGTH = 10
+MOST_EXTRA_TIME = 1000
+
+
+@dataclass(frozen=True)
+class Person:
+    name: str
+    extra_time: int = 0
+    prior: float | None = None
+
+
+def code_of(examinee: Examinee) -> str:
+    """Such as 7KQ2M-XW9AB: about 49 bits."""
+    number = int(salted_hmac("tailorcat.code", examinee.nonce.hex, algorithm="sha256").hexdigest(), 16)
+    letters = "".join(ALPHABET[number // len(ALPHABET) ** place % len(ALPHABET)] for place in range(CODE_LENGTH))
+    return f"{letters[:5]}-{letters[5:]}"
+
+
+def _digest(code: str) -> str:
+    letters = "".join(filter(str.isalnum, code.upper()))
+    return salted_hmac("tailorcat.lookup", letters, algorithm="sha256").hexdigest()
+
+
+def by_code(test: Test, code: str) -> Examinee | None:
+    """Case, spaces and dashes are forgiven. Throttle the misses."""
+    return test.examinees.filter(code_digest=_digest(code)).first()
+
+
+def check(chooser: Chooser, persons: Sequence[Person], already: int) -> None:
+    chooser.method.most_persons.check(already + len(persons), _("This test"))
+    if repeated := [name for name, count in Counter(person.name for person in persons).items() if count > 1]:
+        raise UserError(
+            _("The roster repeats %s. Tell them apart, so that each gets the right code.") % listed(repeated)
+        )
+    for person in persons:
+        if not 0 < len(person.name.strip()) <= 200 or "\0" in person.name:
+            raise UserError(_("A name must have from 1 to 200 characters."))
+        _check_extra_time(person.extra_time)
+    for prior in {person.prior for person in persons} - {None}:
+        chooser.next(0, prior, [])
+
+
+def _check_extra_time(percent: int) -> None:
+    if not 0 <= percent <= MOST_EXTRA_TIME:
+        raise UserError(_("Extra time is a percentage from 0 to 1,000: 100 is double time."))
+
+
+def insert(test: Test, persons: Sequence[Person], *, preview: bool = False) -> list[Examinee]:
+    made = [
+        Examinee(test=test, name=person.name.strip(), extra_time=person.extra_time, prior=person.prior, preview=preview)
+        for person in persons
+    ]
+    for examinee in made:
+        examinee.code_digest = _digest(code_of(examinee))
+    return Examinee.objects.bulk_create(made)
+
+
+def enrol(test: Test, persons: Sequence[Person]) -> list[Examinee]:
+    """Add people. Each is new, whatever their name: only a code opens an attempt."""
+    with writing():
+        engine = engine_of(test)
+        counted = engine.chooser.method.needs_cohort
+        check(engine.chooser, persons, test.examinees.count() if counted else 0)
+        return insert(test, persons)
+
+
+def previewer(test: Test, author: User) -> Examinee:
+    """The author as an examinee. Each preview replaces the last."""
+    with writing():
+        test.examinees.filter(preview=True).delete()
+        return insert(test, [Person(author.get_username())], preview=True)[0]
+
+
+def deadline_for(test: Test, extra_time: int, started_at: datetime) -> datetime | None:
+    return started_at + timedelta(minutes=test.minutes * (1 + extra_time / 100)) if test.minutes else None
+
+
+def set_extra_time(examinee: Examinee, percent: int) -> None:
+    """It applies to a running attempt too."""
+    _check_extra_time(percent)
+    with writing():
+        Examinee.objects.filter(pk=examinee.pk).update(extra_time=percent)
+        for attempt in Attempt.objects.filter(examinee=examinee, stop=""):
+            attempt.deadline = deadline_for(examinee.test, percent, attempt.started_at)
+            attempt.save(update_fields=["deadline"])
+
+
+def accept(attempt: Attempt, actor: User, accepted: bool = True) -> None:
+    """Decide whether an incomplete attempt is graded."""
+    with writing():
+        Attempt.objects.filter(pk=attempt.pk).update(accepted=accepted)
+        kind = "accept" if accepted else "unaccept"
+        Act.objects.create(test_id=attempt.test_id, actor=actor, kind=kind, detail={"attempt": attempt.pk})

@@ -1,0 +1,103 @@
+"""Publishing a test. Every fault is caught here, so that no examinee meets one."""
+
+import secrets
+from collections.abc import Sequence
+from datetime import datetime
+from itertools import pairwise
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from tailorcat.bank import Bank
+from tailorcat.errors import UserError, listed
+from tailorcat.methods.plan import Plan
+from tailorcat.results import Stop, plain
+from tailorcat.server.models import Act, Entry, QuestionBank, Test
+from tailorcat.server.services import banks, people
+from tailorcat.server.services.writing import writing
+from tailorcat.sitting.served import Chooser
+
+
+def publish(
+    bank: QuestionBank,
+    title: str,
+    options: dict[str, Any],
+    *,
+    roster: Sequence[people.Person] = (),
+    **fields: Any,
+) -> Test:
+    """Fix the bank's present questions in a new test. `options` are the plan's; `fields` are those of Test."""
+    chosen = {name: value for name, value in options.items() if value not in (None, "")}
+    plan = Plan.of(**{"seed": secrets.randbelow(2**53), **chosen, "arrival": "own-pace"})
+    slug = "".join(secrets.choice(people.ALPHABET) for _letter in range(10)).lower()
+    test = Test(bank=bank, title=title[:200], slug=slug, options=plain(plan.options()), **fields)
+    revisions = list(banks.in_use(bank))
+    items = banks.as_learned(bank, revisions)
+    chooser = check_plan(items, plan)
+    check_times(test.opens_at, test.closes_at)
+    check_levels(test.levels)
+    if test.minutes is not None and not 0 < test.minutes <= 100_000:
+        raise UserError(_("The time limit must be more than 0 minutes, and at most 100,000. Leave it empty for none."))
+    if test.shows == Test.Shows.LEVEL and not test.levels:
+        raise UserError(_("Examinees are to see their level, but the test has none. Name some levels."))
+    if test.access == Test.Access.ROSTER and not roster:
+        raise UserError(_("The roster is empty, so nobody could take the test. Add names, or use an open link."))
+    people.check(chooser, roster, 0)
+    entries = []
+    for place, (revision, item) in enumerate(zip(revisions, items, strict=True)):
+        known = {
+            name: getattr(item, name) for name in banks.LEARNED if getattr(item, name) != getattr(revision.item, name)
+        }
+        entries.append(Entry(test=test, place=place, revision=revision, known=plain(known)))
+    with writing():
+        test.save()
+        Entry.objects.bulk_create(entries)
+        people.insert(test, roster)
+    return test
+
+
+def check_plan(items: Bank, plan: Plan) -> Chooser:
+    if not len(items):
+        raise UserError(_("%s has no questions in use. Add some, or bring back retired ones.") % items.name)
+    if bare := [item.id for item in items if item.question is None]:
+        raise UserError(_("These items have no question to show: %s. Add their text, or retire them.") % listed(bare))
+    if (plan.design.length or 0) > len(items):
+        raise UserError(
+            _("The test asks %(length)d questions, but the bank has %(has)d. Shorten it, or add %(gap)d more.")
+            % {"length": plan.design.length, "has": len(items), "gap": (plan.design.length or 0) - len(items)}
+        )
+    chooser = Chooser(items, plan)
+    if isinstance(chooser.next(0, None, []), Stop):
+        raise UserError(_("With these settings there is no first question to ask. Loosen them."))
+    return chooser
+
+
+def check_times(opens_at: datetime | None, closes_at: datetime | None) -> None:
+    if closes_at and closes_at <= max(timezone.now(), opens_at or timezone.now()):
+        raise UserError(_("The closing time must be in the future, and after the opening time."))
+
+
+def check_levels(levels: Sequence[Sequence[Any]]) -> None:
+    names, cuts = [name.strip() for name, _cut in levels], [cut for _name, cut in levels]
+    if levels and (len(levels) < 2 or cuts[0] != 0):
+        raise UserError(_("Name at least two levels, and start the lowest at 0."))
+    if not all(names) or len(set(names)) < len(names):
+        raise UserError(_("Give each level a name of its own."))
+    if not all(low < high <= 100 for low, high in pairwise(cuts)):
+        raise UserError(_("Each level must start above the one before it, and at 100 at most."))
+
+
+def reschedule(test: Test, actor: User, opens_at: datetime | None, closes_at: datetime | None) -> None:
+    check_times(opens_at, closes_at)
+    with writing():
+        if not Test.objects.filter(pk=test.pk, closed_at=None).update(opens_at=opens_at, closes_at=closes_at):
+            raise UserError(_("This test is closed. Publish another."))
+        times = {"opens_at": opens_at and opens_at.isoformat(), "closes_at": closes_at and closes_at.isoformat()}
+        Act.objects.create(test=test, actor=actor, kind="reschedule", detail=times)
+
+
+def join_link(test: Test) -> str:
+    return f"{settings.PUBLIC_URL}/t/{test.slug}/"

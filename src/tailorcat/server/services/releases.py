@@ -1,0 +1,113 @@
+"""Provisional results while a test runs, and final ones when it closes."""
+
+from django.contrib.auth.models import User
+from django.db.models import Max
+from django.utils import timezone
+
+from tailorcat import __version__
+from tailorcat.server.models import Act, Attempt, Entry, Release, Test
+from tailorcat.server.services import attempts
+from tailorcat.server.services.cohorts import Cohort
+from tailorcat.server.services.engines import engine_of
+from tailorcat.server.services.standings import Standing, Standings, compute, lesson
+from tailorcat.server.services.writing import writing
+
+AT_ONCE = 5_000
+"""A request fits up to this many answers itself. Past that, it shows the worker's latest fit."""
+
+
+def standings_of(test: Test) -> Standings:
+    """The final results of a closed test, or else provisional ones."""
+    if test.closed_at and not test.released:
+        release(test)
+    latest = test.releases.filter(final=test.closed_at is not None).order_by("-pk").first()
+    if latest and (latest.final or _will_do(latest, test)):
+        return Standings.of(latest)
+    cohort = Cohort(test, engine_of(test))
+    cohort.catch_up()
+    return keep_provisional(cohort)
+
+
+def standing_of(attempt: Attempt) -> tuple[Standing | None, bool]:
+    """A finished attempt's result, and whether it is still being worked out, so that the page should ask again."""
+    if attempt.preview:
+        cohort = Cohort(attempt.test, engine_of(attempt.test), preview=attempt.pk)
+        cohort.catch_up()
+        return compute(cohort)[0].of_attempt(attempt.pk), False
+    found = standings_of(attempt.test)
+    standing = found.of_attempt(attempt.pk)
+    counted = attempt.answers.filter(place__in=engine_of(attempt.test).places).count()
+    waiting = not found.final and (standing.asked if standing else 0) < counted
+    return None if waiting else standing, waiting
+
+
+def _will_do(provisional: Release, test: Test) -> bool:
+    if provisional.revision != test.revision:
+        return False
+    last = test.answers.aggregate(last=Max("pk"))["last"] or 0
+    return provisional.last_answer >= last or test.answers.all()[AT_ONCE : AT_ONCE + 1].exists()
+
+
+def keep_provisional(cohort: Cohort) -> Standings:
+    found, _ = compute(cohort)
+    row = _row(cohort, found, final=False)
+    with writing():
+        if Test.objects.filter(pk=cohort.test_id, revision=cohort.revision, closed_at=None).exists():
+            Release.objects.filter(test_id=cohort.test_id, final=False).delete()
+            row.save()
+    return found
+
+
+def close(test: Test, actor: User | None) -> None:
+    """Take no more answers, score everyone against one full fit, and freeze the results."""
+    with writing():
+        if Test.objects.filter(pk=test.pk, closed_at=None).update(closed_at=timezone.now()):
+            Act.objects.create(test=test, actor=actor, kind="close")
+    release(test)
+
+
+def release(test: Test) -> None:
+    """Make the final results of a closed test, unless they stand already. It is safe to repeat after a crash."""
+    test.refresh_from_db()
+    while test.closed_at and not test.released:
+        _end_attempts(test)
+        cohort = Cohort(test, engine_of(test))
+        cohort.catch_up()
+        found, final = compute(cohort)
+        row = _row(cohort, found, final=True)
+        taught = lesson(final).packed() if test.mode == Test.Mode.EXAM else None
+        with writing():
+            if Test.objects.filter(pk=test.pk, revision=cohort.revision, released=False).update(released=True):
+                test.releases.filter(final=False).delete()
+                row.save()
+                test.entries.update(taught=None)
+                if taught is not None:
+                    _keep_lessons(test, dict(zip(cohort.engine.places, taught.tolist(), strict=True)))
+        test.refresh_from_db()
+
+
+def _end_attempts(test: Test) -> None:
+    running, now = test.attempts.filter(stop="", preview=False), timezone.now()
+    with writing():
+        for attempt in set(running.filter(steps__draft__isnull=False).values_list("pk", flat=True)):
+            attempts.end(attempt)
+        running.filter(deadline__lte=now).update(stop=Attempt.TIME_UP, finished_at=now)
+        running.update(stop=Attempt.CLOSED, finished_at=now)
+
+
+def _keep_lessons(test: Test, by_place: dict[int, list[float]]) -> None:
+    for place, numbers in by_place.items():
+        if numbers[-1]:
+            Entry.objects.filter(test=test, place=place).update(taught=numbers)
+
+
+def _row(cohort: Cohort, found: Standings, *, final: bool) -> Release:
+    return Release(
+        test_id=cohort.test_id,
+        final=final,
+        revision=cohort.revision,
+        last_answer=cohort.last_answer,
+        version=__version__,
+        summary=found.summary,
+        data=found.to_bytes(),
+    )
