@@ -19,8 +19,13 @@ Cell = str | int | float
 
 def write_table(path: str | PathLike[str], header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Write CSV or xlsx, by the suffix, all or nothing. None, NaN and infinity are empty cells."""
+    write_bytes(path, table_bytes(path, header, rows))
+
+
+def table_bytes(path: str | PathLike[str], header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+    """What `write_table` would put in a file of this name."""
     encode = by_suffix(path, _ENCODERS)
-    write_bytes(path, encode((list(map(_cell, row)) for row in chain([header], rows)), Path(path).name))
+    return encode((list(map(_cell, row)) for row in chain([header], rows)), Path(path).name)
 
 
 def _cell(value: object) -> Cell:

@@ -80,6 +80,10 @@ class Test(models.Model):
     minutes = models.FloatField(null=True, blank=True)
     opens_at = models.DateTimeField(null=True, blank=True)
     closes_at = models.DateTimeField(null=True, blank=True)
+    zone = models.CharField(max_length=64, default="UTC")
+    """The author's time zone, in which this test's times are typed and shown."""
+    ticket = models.UUIDField(null=True, unique=True)
+    """Names the sending of the form that published it, so that sending it twice publishes once."""
     levels = models.JSONField(default=list)
     """[name, the least percent] for each level, rising from 0."""
     created = models.DateTimeField(default=timezone.now)
