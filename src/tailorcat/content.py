@@ -54,6 +54,8 @@ class Question:
     feedback: Text | None = None
     passage: Text | None = None
     shuffle: bool = True
+    wildcards: bool = False
+    r"""In `accepted`, `*` stands for any characters or none, and `\*` for an asterisk."""
 
     @property
     def chance(self) -> float:

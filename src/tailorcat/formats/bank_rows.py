@@ -16,7 +16,7 @@ from tailorcat.questions.numbers import number_text
 
 _LETTERS = ascii_uppercase[:15]  # A column named P is the share who answer rightly.
 _RICHEST_FIRST: tuple[Markup, ...] = ("html", "markdown", "plain")
-_AFTER_THE_KEY = ("units", "case_sensitive", "shuffle", "pinned", "markup", "passage", "feedback")
+_AFTER_THE_KEY = ("units", "case_sensitive", "wildcards", "shuffle", "pinned", "markup", "passage", "feedback")
 
 
 def write_bank_table(bank: Bank, path: Path) -> list[Remark]:
@@ -71,6 +71,7 @@ def _question_cells(question: Question, labels: Sequence[str]) -> dict[str, obje
         "answer": _key(question, labels),
         "units": "; ".join(u.name if u.multiplier == 1 else f"{u.name}={u.multiplier}" for u in question.units),
         "case_sensitive": "yes" if question.case_sensitive else "",
+        "wildcards": "yes" if question.wildcards else "",
         "shuffle": "" if question.shuffle == (question.kind != "true_false") else "yes" if question.shuffle else "no",
         "pinned": " ".join(str(number) for number, option in enumerate(question.options, 1) if option.pinned),
         "markup": "" if markup == "plain" else markup,

@@ -52,6 +52,7 @@ _QUESTIONS = _SHARED | {
     "shuffle": "shuffle shuffleanswers shuffleoptions",
     "pinned": "pinned",
     "case_sensitive": "casesensitive usecase",
+    "wildcards": "wildcards",
     "tolerance": "tolerance",
     "units": "units unit",
 }

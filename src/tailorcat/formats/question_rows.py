@@ -73,6 +73,7 @@ class QuestionRows:
             passage=Text(row["passage"], markup) if row.get("passage") else None,
             shuffle=_switch(row, "shuffle", question.kind != "true_false"),
             case_sensitive=_switch(row, "case_sensitive", False),
+            wildcards=_switch(row, "wildcards", False),
         )
 
     def _answers(self, cells: Sequence[str]) -> list[str]:

@@ -9,6 +9,7 @@ from numbers import Integral
 from tailorcat import limits
 from tailorcat.content import Question, Span, Unit
 from tailorcat.errors import UserError, listed
+from tailorcat.questions import wildcards
 from tailorcat.questions.numbers import AmbiguousNumber, number_text, parse_number
 
 # Phones curl quotes as they are typed, and pasted or right-to-left text carries invisible marks.
@@ -41,7 +42,7 @@ def mark(question: Question, response: Sequence[int] | str) -> Marked:
     if question.kind == "numeric":
         value = _quantity(typed, question.units)
         return Marked(any(_within(value, span) for span in question.spans))
-    return Marked(any(_same_words(typed, _tidy(form), question.case_sensitive) for form in question.accepted))
+    return Marked(any(_same_words(typed, _tidy(form), question) for form in question.accepted))
 
 
 def key_text(question: Question) -> str:
@@ -74,11 +75,12 @@ def _tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).translate(_KEYBOARD).split())
 
 
-def _same_words(typed: str, form: str, case_sensitive: bool) -> bool:
-    if case_sensitive:
-        return typed == form
+def _same_words(typed: str, form: str, question: Question) -> bool:
+    same = wildcards.fits if question.wildcards else str.__eq__
+    if question.case_sensitive:
+        return same(typed, form)
     # Unicode's default folding does not pair İ with i, or I with ı.
-    return any(typed.translate(table).casefold() == form.translate(table).casefold() for table in ({}, _TURKISH))
+    return any(same(typed.translate(table).casefold(), form.translate(table).casefold()) for table in ({}, _TURKISH))
 
 
 def _quantity(typed: str, units: Sequence[Unit]) -> float:
