@@ -7,25 +7,39 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
-from tailorcat.server.models import Examinee
+from tailorcat.server.models import Attempt, Examinee
 
 COOKIE = "examinee"
 LASTS = timedelta(days=90)
 
 
+class Stranger(Exception):
+    """The browser holds nobody who can be on this page."""
+
+
 @dataclass(frozen=True)
 class Identity:
-    examinee: int
-    attempt: int | None
-    """None if they had not started when the cookie was set."""
+    code_digest: str
+    attempt: int
+    """0 if they had not started when the cookie was set."""
+    started: str
+
+    def check(self, attempt: Attempt) -> None:
+        """An id alone will not do: after a backup is restored, ids are given out again to other people."""
+        if self.started != _stamp(attempt):
+            raise Stranger
 
 
-def sign_in(response: HttpResponse, examinee: Examinee, attempt: int | None = None) -> None:
+def _stamp(attempt: Attempt) -> str:
+    return f"{attempt.started_at:%Y%m%d%H%M%S%f}"
+
+
+def sign_in(response: HttpResponse, examinee: Examinee, attempt: Attempt | None = None) -> None:
     """The cookie ends with the browser's session, because school computers are shared."""
     slug = examinee.test.slug
     response.set_signed_cookie(
         COOKIE,
-        f"{examinee.pk}.{attempt or ''}",
+        f"{examinee.code_digest}.{attempt.pk}.{_stamp(attempt)}" if attempt else f"{examinee.code_digest}.0.",
         salt=slug,
         path=reverse("join", args=[slug]),
         secure=settings.SESSION_COOKIE_SECURE,
@@ -38,10 +52,26 @@ def sign_out(response: HttpResponse, slug: str) -> None:
     response.delete_cookie(COOKIE, path=reverse("join", args=[slug]), samesite="Lax")
 
 
-def identity_of(request: HttpRequest, slug: str) -> Identity | None:
-    """The slug salts the signature, so one test's cookie is worth nothing at another."""
+def identity_of(request: HttpRequest, slug: str) -> Identity:
+    """From the cookie alone. The slug salts the signature, so one test's cookie is worth nothing at another."""
     value = request.get_signed_cookie(COOKIE, None, salt=slug, max_age=LASTS)
     if value is None:
-        return None
-    examinee, attempt = value.split(".")
-    return Identity(int(examinee), int(attempt) if attempt else None)
+        raise Stranger
+    digest, attempt, started = value.split(".")
+    return Identity(digest, int(attempt), started)
+
+
+def examinee_of(request: HttpRequest, slug: str) -> Examinee:
+    """With their test and, if they have started, their attempt."""
+    found = Examinee.objects.filter(test__slug=slug, code_digest=identity_of(request, slug).code_digest)
+    if examinee := found.select_related("test", "attempt").first():
+        return examinee
+    raise Stranger
+
+
+def attempt_of(request: HttpRequest, slug: str) -> Attempt:
+    examinee = examinee_of(request, slug)
+    if not hasattr(examinee, "attempt"):
+        raise Stranger
+    examinee.attempt.test = examinee.test
+    return examinee.attempt

@@ -97,6 +97,13 @@ def save_draft(attempt_id: int, number: int, response: Response) -> None:
             Step.objects.filter(pk=turn.step.pk).update(draft=response)
 
 
+def run_out(attempt_id: int) -> Turn:
+    """The examinee's clock shows zero, so nothing more is on its way. The attempt ends if the server's clock agrees."""
+    with writing():
+        turn = _read(attempt_id)
+        return end(attempt_id) if _overdue(turn.attempt, timezone.now()) else turn
+
+
 def end(attempt_id: int) -> Turn:
     """End an attempt whose time is up or whose test has closed. What was selected by then counts."""
     with writing():

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.utils.crypto import salted_hmac
@@ -26,6 +27,8 @@ class Person:
     name: str
     extra_time: int = 0
     prior: float | None = None
+    nonce: UUID | None = None
+    """What the code is made from, if it is not to be drawn at random."""
 
 
 def code_of(examinee: Examinee) -> str:
@@ -52,11 +55,15 @@ def check(chooser: Chooser, persons: Sequence[Person], already: int) -> None:
             _("The roster repeats %s. Tell them apart, so that each gets the right code.") % listed(repeated)
         )
     for person in persons:
-        if not 0 < len(person.name.strip()) <= 200 or "\0" in person.name:
-            raise UserError(_("A name must have from 1 to 200 characters."))
-        _check_extra_time(person.extra_time)
+        check_person(person)
     for prior in {person.prior for person in persons} - {None}:
         chooser.next(0, prior, [])
+
+
+def check_person(person: Person) -> None:
+    if not 0 < len(person.name.strip()) <= 200 or "\0" in person.name:
+        raise UserError(_("A name must have from 1 to 200 characters."))
+    _check_extra_time(person.extra_time)
 
 
 def _check_extra_time(percent: int) -> None:
@@ -69,7 +76,8 @@ def insert(test: Test, persons: Sequence[Person], *, preview: bool = False) -> l
         Examinee(test=test, name=person.name.strip(), extra_time=person.extra_time, prior=person.prior, preview=preview)
         for person in persons
     ]
-    for examinee in made:
+    for examinee, person in zip(made, persons, strict=True):
+        examinee.nonce = person.nonce or examinee.nonce
         examinee.code_digest = _digest(code_of(examinee))
     return Examinee.objects.bulk_create(made)
 
@@ -81,6 +89,24 @@ def enrol(test: Test, persons: Sequence[Person]) -> list[Examinee]:
         counted = engine.chooser.method.needs_cohort
         check(engine.chooser, persons, test.examinees.count() if counted else 0)
         return insert(test, persons)
+
+
+def extend_roster(test: Test, persons: Sequence[Person]) -> list[Examinee]:
+    """Add people for the author, who must be able to tell whose code is whose."""
+    with writing():
+        if Test.objects.filter(pk=test.pk, closed_at__isnull=False).exists():
+            raise UserError(_("This test is closed. Publish another."))
+        present = set(test.examinees.filter(preview=False).values_list("name", flat=True))
+        if again := [person.name for person in persons if person.name in present]:
+            raise UserError(_("This test already has %s. Leave them out, or tell them apart.") % listed(again))
+        return enrol(test, persons)
+
+
+def walk_in(test: Test, name: str, ticket: str) -> Examinee:
+    """Enrol someone from the open link. A form sent twice has the same `ticket`, and gives the same person."""
+    nonce = UUID(salted_hmac("tailorcat.ticket", repr((test.slug, name, ticket)), algorithm="sha256").hexdigest()[:32])
+    with writing():
+        return by_code(test, code_of(Examinee(nonce=nonce))) or enrol(test, [Person(name, nonce=nonce)])[0]
 
 
 def previewer(test: Test, author: User) -> Examinee:

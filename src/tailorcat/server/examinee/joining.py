@@ -1,0 +1,138 @@
+"""Getting in and out: a name or a code, what to expect, starting, and signing out."""
+
+import math
+import secrets
+from datetime import timedelta
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from tailorcat.errors import UserError
+from tailorcat.server.examinee.identity import Stranger, examinee_of, sign_in, sign_out
+from tailorcat.server.examinee.pages import by_script, go_to, guarded, page
+from tailorcat.server.examinee.shown import outline_of
+from tailorcat.server.examinee.turns import turn_page
+from tailorcat.server.models import Examinee, Test
+from tailorcat.server.services import attempts, people
+from tailorcat.server.services.throttle import Throttle, address_of
+
+# A browser that is blocked adds nothing to its address's count, so one pupil's typos cannot lock out the class.
+BY_BROWSER = Throttle("code by browser", 10, timedelta(minutes=2))
+BY_ADDRESS = Throttle("code by address", 300, timedelta(minutes=2))
+
+
+@guarded
+def join(request: HttpRequest, slug: str) -> HttpResponse:
+    if request.method == "POST":
+        test = get_object_or_404(Test, slug=slug)
+        return _enter_by_code(request, test) if "code" in request.POST else _enter_by_name(request, test)
+    try:
+        examinee = examinee_of(request, slug)
+    except Stranger:
+        if by_script(request):
+            return HttpResponse(status=403)
+        return _door(request, get_object_or_404(Test, slug=slug))
+    if not hasattr(examinee, "attempt"):
+        return _briefing(request, examinee)
+    turn = attempts.current(examinee.attempt.pk)
+    turn.attempt.examinee = examinee
+    response = turn_page(request, turn, repeated="repeated" in request.GET)
+    sign_in(response, examinee, turn.attempt)
+    return response
+
+
+@guarded
+def start(request: HttpRequest, slug: str) -> HttpResponse:
+    examinee, response = examinee_of(request, slug), go_to(slug)
+    if request.method != "POST" or hasattr(examinee, "attempt"):
+        return response
+    prior = None
+    if examinee.prior is None and (question := outline_of(examinee.test).entry_question):
+        numbers = {str(number): number for number in range(1, len(question.options) + 1)}
+        if (prior := numbers.get(request.POST.get("entry", ""))) is None:
+            return _briefing(request, examinee, problem=_("Choose one option."))
+    try:
+        sign_in(response, examinee, attempts.begin(examinee, prior).attempt)
+    except attempts.NotOpen:
+        return _briefing(request, examinee)
+    return response
+
+
+@guarded
+def leave(request: HttpRequest, slug: str) -> HttpResponse:
+    if request.method != "POST":
+        return page(request, "leave", examinee_of(request, slug))
+    response = go_to(slug)
+    sign_out(response, slug)
+    return response
+
+
+def _state(test: Test) -> str:
+    now = timezone.now()
+    if test.mode == Test.Mode.SIMULATED:
+        return "simulated"
+    return "open" if test.is_open(now) else "closed" if test.is_over(now) else "early"
+
+
+def _door(request: HttpRequest, test: Test, **problems: str) -> HttpResponse:
+    entered = {"name": request.POST.get("name", ""), "entered": request.POST.get("code", "")}
+    return page(request, "door", test, state=_state(test), ticket=secrets.token_hex(16), **entered, **problems)
+
+
+def _enter_by_name(request: HttpRequest, test: Test) -> HttpResponse:
+    if test.access != Test.Access.OPEN or _state(test) != "open":
+        return _door(request, test)
+    if not (name := " ".join(request.POST.get("name", "").split())):
+        return _door(request, test, name_problem=_("Type your name."))
+    try:
+        examinee = people.walk_in(test, name, request.POST.get("ticket") or secrets.token_hex(16))
+        if hasattr(examinee, "attempt") and not _is_here(request, examinee):
+            # The form was brought back from the browser's history after its first user had signed out.
+            examinee = people.enrol(test, [people.Person(name)])[0]
+    except UserError as error:
+        return _door(request, test, name_problem=str(error))
+    return _admit(examinee)
+
+
+def _is_here(request: HttpRequest, examinee: Examinee) -> bool:
+    try:
+        return examinee_of(request, examinee.test.slug) == examinee
+    except Stranger:
+        return False
+
+
+def _enter_by_code(request: HttpRequest, test: Test) -> HttpResponse:
+    if test.mode == Test.Mode.SIMULATED:
+        return _door(request, test)
+    counts = (BY_BROWSER, request.META.get("CSRF_COOKIE")), (BY_ADDRESS, address_of(request))
+    if any(throttle.blocks(test.pk, key) for throttle, key in counts):
+        response = _door(request, test, code_problem=_("Too many wrong codes. Wait two minutes, then try again."))
+        response.status_code = 429
+        return response
+    if examinee := people.by_code(test, request.POST.get("code", "")):
+        return _admit(examinee)
+    for throttle, key in counts:
+        throttle.fail(test.pk, key)
+    return _door(request, test, code_problem=_("That is not a code for this test. Check it and try again."))
+
+
+def _admit(examinee: Examinee) -> HttpResponse:
+    response = go_to(examinee.test.slug)
+    sign_in(response, examinee)
+    return response
+
+
+def _briefing(request: HttpRequest, examinee: Examinee, problem: str = "") -> HttpResponse:
+    test, now = examinee.test, timezone.now()
+    if not examinee.preview and (state := _state(test)) != "open":
+        return page(request, "door", examinee, state=state)
+    outline, deadline = outline_of(test), people.deadline_for(test, examinee.extra_time, now)
+    found: dict[str, Any] = {"outline": outline, "problem": problem}
+    if deadline:
+        found["minutes"], found["seconds"] = divmod(math.ceil((deadline - now).total_seconds()), 60)
+    found["closes_first"] = test.closes_at and not examinee.preview and (not deadline or test.closes_at < deadline)
+    found["entry"] = outline.entry_question if examinee.prior is None else None
+    return page(request, "briefing", examinee, **found)
