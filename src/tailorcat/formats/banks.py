@@ -24,7 +24,16 @@ def _zip(source: Any, options: BankOptions) -> Bank:
     return read_zip(source, options)
 
 
+def _text(source: Any, options: BankOptions) -> Bank:
+    from tailorcat.formats.moodle.text_files import read_text_file
+
+    return read_text_file(source, options)
+
+
 _READERS: dict[str, Callable[[Any, BankOptions], Bank]] = {
+    ".gift": _text,
+    ".aiken": _text,
+    ".txt": _text,
     ".xml": _xml,
     ".qti": _xml,
     ".zip": _zip,

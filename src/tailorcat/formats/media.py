@@ -6,7 +6,7 @@ import html
 import os
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache
 from hashlib import sha256
@@ -103,6 +103,17 @@ class MediaStore:
         self._taken.add(name.casefold())
         self.files[name], self._names[data] = data, name
         return name
+
+
+def relinked(text: Text, addresses: Mapping[str, str]) -> Text:
+    """For a writer: the text with these names of Bank.media replaced by the addresses that its format needs."""
+
+    def linked(match: re.Match[str]) -> str:
+        written = match[match.lastindex or 0]
+        head, _, tail = match[0].rpartition(written) if written else (match[0], "", "")
+        return head + addresses.get(decoded(html.unescape(written)), written) + tail
+
+    return replace(text, source=_PLACES[text.markup].sub(linked, text.source)) if addresses else text
 
 
 def absence(reference: str) -> str:

@@ -8,9 +8,24 @@ from tailorcat.bank import Bank, Remark
 from tailorcat.formats.bank_rows import write_bank_table
 from tailorcat.formats.files import by_suffix
 
+
+def _gift(bank: Bank, path: Path) -> list[Remark]:
+    from tailorcat.formats.moodle.gift_writer import write_gift
+
+    return write_gift(bank, path)
+
+
+def _moodle_xml(bank: Bank, path: Path) -> list[Remark]:
+    from tailorcat.formats.moodle.xml_writer import write_moodle_xml
+
+    return write_moodle_xml(bank, path)
+
+
 BANK_WRITERS: dict[str, Callable[[Bank, Path], list[Remark]]] = {
     ".csv": write_bank_table,
     ".xlsx": write_bank_table,
+    ".gift": _gift,
+    ".xml": _moodle_xml,
 }
 
 

@@ -1,0 +1,1 @@
+"""The question formats that Moodle defines: GIFT, Aiken and Moodle XML."""
