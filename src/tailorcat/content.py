@@ -1,6 +1,7 @@
 """A question as plain data. `questions/` marks and renders it, and `formats/` reads and writes it."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Literal
 
 Markup = Literal["plain", "markdown", "html"]
@@ -56,6 +57,24 @@ class Question:
     shuffle: bool = True
     wildcards: bool = False
     r"""In `accepted`, `*` stands for any characters or none, and `\*` for an asterisk."""
+
+    def texts(self) -> list[Text]:
+        """Every text, feedback included."""
+        own = [self.passage, self.text, self.feedback]
+        return [text for text in own + [t for each in self.options for t in (each.text, each.feedback)] if text]
+
+    def with_texts(self, change: Callable[[Text], Text]) -> "Question":
+        """A copy with every text changed."""
+        return replace(
+            self,
+            passage=self.passage and change(self.passage),
+            text=change(self.text),
+            options=tuple(
+                replace(each, text=change(each.text), feedback=each.feedback and change(each.feedback))
+                for each in self.options
+            ),
+            feedback=self.feedback and change(self.feedback),
+        )
 
     @property
     def chance(self) -> float:

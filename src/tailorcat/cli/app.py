@@ -1,17 +1,17 @@
 """The `tailorcat` command. Each command imports its work only when it runs, so that help is quick."""
 
 import sys
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import tailorcat
-from tailorcat.cli.options import METHOD_PANELS, with_settings
-from tailorcat.cli.output import emit, print_sections, working
+from tailorcat.cli.options import METHOD_PANELS, Panels, with_settings
+from tailorcat.cli.output import emit, print_sections, warn, working
+from tailorcat.cli.saving import check_output, save_bank
 from tailorcat.cli.settings import Taking
 from tailorcat.errors import UserError
-from tailorcat.formats.options import BankOptions, ResponseOptions
+from tailorcat.formats.options import BankOptions, ResponseOptions, SecondFileOptions
 from tailorcat.lab.settings import Calibrating, Population, Replication
 from tailorcat.methods.irt.settings import Estimation
 
@@ -20,6 +20,7 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 ResponsesFile = Annotated[str, typer.Argument(metavar="RESPONSES", help="A table of answers, wide or long.")]
 BankFile = Annotated[str | None, typer.Option("--bank", metavar="BANK", help="A file of questions or parameters.")]
+READING: Panels = {"Reading the responses": (ResponseOptions,), "Reading the bank": (SecondFileOptions,)}
 
 
 def _version(wanted: bool) -> None:
@@ -53,7 +54,30 @@ def take(
 
 
 @app.command()
-@with_settings({"Reading the responses": (ResponseOptions,), **METHOD_PANELS})
+@with_settings({"Reading the bank": (BankOptions,)})
+def bank(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A table, GIFT, Aiken, Moodle XML, QTI, or a zip.")],
+    output: Annotated[
+        str | None, typer.Option("-o", "--output", metavar="OUT", help="Save it in the format that the suffix names.")
+    ] = None,
+    whole: Annotated[bool, typer.Option("--all", help="Show every item, with its options.")] = False,
+    as_json: Json = False,
+    **options: Any,
+) -> None:
+    """Read, check, show and convert a bank."""
+    from tailorcat.formats.banks import inspect_bank, usable
+    from tailorcat.lab.listing import Listing
+
+    check_output(output, file, "the questions")
+    with working("Reading"):
+        found = inspect_bank(file, **options)
+    emit(Listing(found, whole), as_json)
+    if output:
+        save_bank(usable(found), output)
+
+
+@app.command()
+@with_settings({**READING, **METHOD_PANELS})
 def replay(
     responses: ResponsesFile,
     bank: BankFile = None,
@@ -65,11 +89,12 @@ def replay(
     **options: Any,
 ) -> None:
     """Show what an adaptive test would have done with answers already collected."""
+    check_output(output, responses, "the responses")
     with working("Replaying") as progress:
         results = tailorcat.replay(responses, bank=bank, progress=progress, **options)
         _ = results.percent, results.summary
-        if output:
-            tailorcat.write_bank(results.learned_bank(), output)
+    if output:
+        save_bank(results.learned_bank(), output)
     if person is None:
         emit(results, as_json)
     elif as_json:
@@ -79,7 +104,7 @@ def replay(
 
 
 @app.command()
-@with_settings({"Population": (Population,), **METHOD_PANELS})
+@with_settings({"Population": (Population,), "Reading the bank": (BankOptions,), **METHOD_PANELS})
 def simulate(bank: BankFile = None, as_json: Json = False, **options: Any) -> None:
     """Test simulated examinees, and compare their scores with the truth."""
     with working("Simulating") as progress:
@@ -88,7 +113,7 @@ def simulate(bank: BankFile = None, as_json: Json = False, **options: Any) -> No
 
 
 @app.command()
-@with_settings({"Estimation": (Estimation,), "Reading the responses": (ResponseOptions,)})
+@with_settings({"Estimation": (Estimation,), **READING})
 def score(responses: ResponsesFile, bank: BankFile = None, as_json: Json = False, **options: Any) -> None:
     """Score answers already collected, by a calibrated bank."""
     with working("Scoring"):
@@ -98,7 +123,7 @@ def score(responses: ResponsesFile, bank: BankFile = None, as_json: Json = False
 
 
 @app.command()
-@with_settings({"Calibration": (Calibrating,), "Reading the responses": (ResponseOptions,)})
+@with_settings({"Calibration": (Calibrating,), **READING})
 def calibrate(
     responses: ResponsesFile,
     bank: BankFile = None,
@@ -107,13 +132,12 @@ def calibrate(
     **options: Any,
 ) -> None:
     """Estimate item parameters, with standard errors, from answers already collected."""
-    if output and Path(output).resolve() == Path(responses).resolve():
-        raise UserError(f"-o would write the bank over the responses in {responses}. Give another name.")
+    check_output(output, responses, "the responses")
     with working("Calibrating"):
         result = tailorcat.calibrate(responses, bank=bank, **options)
         _ = result.bank
-    for loss in result.save(output) if output else ():
-        print(f"{loss.where}: {loss.reason}", file=sys.stderr)
+    if output:
+        save_bank(result.bank, output)
     emit(result, as_json)
 
 
@@ -134,9 +158,5 @@ def main() -> None:
     try:
         app(prog_name="tailorcat")
     except UserError as error:
-        from rich.console import Console
-
-        from tailorcat.reports.terminal import literal
-
-        Console(stderr=True).print(literal(str(error)), soft_wrap=True)
+        warn(str(error))
         sys.exit(2)

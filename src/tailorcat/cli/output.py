@@ -26,6 +26,14 @@ def print_sections(sections: "Sequence[Table | str]") -> None:
     show(sections, Console(width=None if sys.stdout.isatty() else 250))
 
 
+def warn(words: str) -> None:
+    from rich.console import Console
+
+    from tailorcat.reports.terminal import literal
+
+    Console(stderr=True).print(literal(words), soft_wrap=True)
+
+
 @contextmanager
 def working(doing: str) -> Iterator[Callable[[int], None] | None]:
     """On a terminal, show the time passing and the people tested; the function given counts more of them."""

@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from dataclasses import asdict
 from pathlib import Path
 from string import ascii_uppercase
 from typing import Any
@@ -17,9 +18,9 @@ from tailorcat.formats.banks import read_bank
 from tailorcat.formats.options import BankOptions
 from tailorcat.lab.inputs import bank_notes
 from tailorcat.questions.marking import AskAgain, key_text, mark
+from tailorcat.questions.render import as_plain
 from tailorcat.reports.terminal import literal
 from tailorcat.results import Results
-from tailorcat.settings import declared
 from tailorcat.settings import take as take_settings
 from tailorcat.sitting.live import Sitting, start
 
@@ -40,7 +41,7 @@ def take(bank: Any = None, *, console: Console | None = None, **options: Any) ->
     """
     console = console or Console()
     taking = take_settings(Taking, options)
-    items = _askable(read_bank(bank, **{name: options.pop(name) for name in declared(BankOptions) if name in options}))
+    items = _askable(read_bank(bank, **asdict(take_settings(BankOptions, options))))
     for note in bank_notes(items):
         console.print(literal(note, "yellow"))
     try:
@@ -114,7 +115,7 @@ def _step(console: Console, sitting: Sitting, attempt: Attempt, item: Item, prac
         verdict = "Right." if marked.correct else f"The answer is: {key_text(question)}"
         console.print(literal(verdict, "green" if marked.correct else "red"))
         if question.feedback:
-            console.print(literal(question.feedback.source))
+            console.print(literal(as_plain(question.feedback)))
 
 
 def _entry_answer(console: Console, question: Question) -> int:
@@ -137,15 +138,15 @@ def _labels(question: Question) -> list[str]:
 def _show(console: Console, title: str, question: Question) -> None:
     console.print(f"\n{title}", style="bold", highlight=False)
     if question.passage:
-        console.print(literal(question.passage.source + "\n", "italic"))
-    console.print(literal(question.text.source))
+        console.print(literal(as_plain(question.passage) + "\n", "italic"))
+    console.print(literal(as_plain(question.text)))
     for label, option in zip(_labels(question), question.options, strict=True):
-        console.print(literal(f"  {label}. {option.text.source}"))
+        console.print(literal(f"  {label}. {as_plain(option.text)}"))
 
 
 def _places(typed: str, question: Question) -> list[int]:
     """The options named by their letters; for true/false, by their words too."""
-    labels, words = _labels(question), [option.text.source.upper() for option in question.options]
+    labels, words = _labels(question), [as_plain(option.text).upper() for option in question.options]
     typed = typed.strip().upper()
     if question.kind == "true_false" and typed and typed not in labels:
         named = [place for place, word in enumerate(words) if word.startswith(typed)]

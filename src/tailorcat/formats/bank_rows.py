@@ -1,6 +1,5 @@
 """A bank as the table that bank_table.py reads: one row an item."""
 
-import html
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,9 +9,12 @@ from tailorcat.bank import Bank, Item, Remark
 from tailorcat.content import Markup, Question, Span, Text
 from tailorcat.errors import listed
 from tailorcat.formats import keys
+from tailorcat.formats.files import write_bytes
+from tailorcat.formats.media import save_beside
 from tailorcat.formats.question_rows import NO_QUESTION, true_or_false
-from tailorcat.formats.table_writing import write_table
+from tailorcat.formats.table_writing import table_bytes
 from tailorcat.questions.numbers import number_text
+from tailorcat.questions.tree import unsanitised_html
 
 _LETTERS = ascii_uppercase[:15]  # A column named P is the share who answer rightly.
 _RICHEST_FIRST: tuple[Markup, ...] = ("html", "markdown", "plain")
@@ -41,7 +43,9 @@ def write_bank_table(bank: Bank, path: Path) -> list[Remark]:
         if used & set(remarks := [f"feedback_{label}" for label in labels]):
             header |= {name: name for name in remarks}
     header |= {name: name for name in _item_cells(Item("")) if name in used}
-    write_table(path, list(header.values()), ([row.get(name) for name in header] for row in rows))
+    table = table_bytes(path, list(header.values()), ([row.get(name) for name in header] for row in rows))
+    save_beside(path, bank.media)
+    write_bytes(path, table)
     return _losses(bank, path.name)
 
 
@@ -119,18 +123,14 @@ def _markups(question: Question) -> list[Markup]:
 
 
 def _source(text: Text | None, markup: Markup) -> str:
-    """A row has one markup, so a text in another is escaped, and is shown as it was typed."""
+    """A row has one markup, so a text in another is converted to it."""
     if text is None or text.markup == markup:
         return text.source if text else ""
     if markup == "html":
-        return html.escape(text.source, quote=False).replace("\n", "<br>")
+        return unsanitised_html(text)
     return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", text.source)
 
 
 def _losses(bank: Bank, name: str) -> list[Remark]:
-    losses = []
-    if bank.media:
-        losses.append(Remark(name, f"A table cannot hold pictures or sounds: {listed(bank.media)}."))
-    if mixed := [item.id for item in bank if item.question and _markups(item.question)[:2] == ["html", "markdown"]]:
-        losses.append(Remark(name, f"Markdown beside HTML will be shown as typed, in {listed(mixed)}."))
-    return losses
+    kept = f"Its pictures and sounds were saved beside it. Keep them together: {listed(bank.media)}."
+    return [Remark(name, kept)] if bank.media else []

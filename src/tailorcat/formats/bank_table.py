@@ -4,19 +4,21 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
+from os import PathLike
 
 from tailorcat import limits
 from tailorcat.bank import Bank, Item, Remark
 from tailorcat.errors import UserError, listed
-from tailorcat.formats.cells import Unformatted, exact_text
+from tailorcat.formats.cells import Valued, exact_text, shown_text
 from tailorcat.formats.check import Faulty, checked
 from tailorcat.formats.columns import Columns, Mapped, count_known, find_columns, parse_mapping
 from tailorcat.formats.difficulty import levels_of
+from tailorcat.formats.media import Fetch, MediaStore, beside
 from tailorcat.formats.options import BankOptions
 from tailorcat.formats.parameters import NOT_KNOWN, NUMERIC_FIELDS, numbers_of_row, settle_parameters
 from tailorcat.formats.question_rows import QuestionRows
 from tailorcat.formats.table import TOO_LONG, Row, Table, plain_name, read_tables
-from tailorcat.questions.numbers import parse_number
+from tailorcat.questions.numbers import AmbiguousNumber, parse_number
 
 Found = tuple[str, Item] | Remark
 
@@ -34,11 +36,20 @@ class _Sheet:
 def read_bank_table(source: object, options: BankOptions) -> Bank:
     """The items of every sheet that holds questions or, if none does, of every sheet that holds items."""
     mapped = parse_mapping(options.column)
-    tables = [_with_header(table) for table in read_tables(source, options, lambda row: count_known(row, mapped))]
+    tables = list(map(_with_header, read_tables(source, options, lambda row: count_known(row, mapped), formats=True)))
     notes = [Remark(tables[0].file, note) for note in tables[0].notes]
     sheets = _sheets(tables, mapped, notes)
     found = list(chain.from_iterable(_items(sheet, ids, notes) for sheet, ids in _with_ids(sheets)))
-    return checked(tables[0].file, _with_levels(found, notes), notes)
+    store, fetch = MediaStore(), beside(source) if isinstance(source, str | PathLike) else {}.get
+    found = [_with_media(entry, store, fetch) for entry in found]
+    return checked(tables[0].file, _with_levels(found, notes), notes + store.notes, store.files)
+
+
+def _with_media(entry: Found, store: MediaStore, fetch: Fetch) -> Found:
+    if isinstance(entry, Remark) or not entry[1].question or entry[1].question.text.markup == "plain":
+        return entry
+    where, item = entry
+    return where, replace(item, question=entry[1].question.with_texts(lambda text: store.adopt(text, where, fetch)))
 
 
 def _with_header(table: Table) -> Table:
@@ -77,8 +88,32 @@ def _sheets(tables: Sequence[Table], mapped: Mapped, notes: list[Remark]) -> lis
         rows = list(islice(table.rows, limits.ITEMS.most + 1))
         limits.ITEMS.check(len(rows) + sum(len(sheet.rows) for sheet in sheets), table.file)
         rows = [row for row in rows if list(map(str.strip, row[1])) != table.header]  # Pasted tables repeat it.
+        rows = [(number, _as_shown(cells, columns)) for number, cells in rows] if "text" in columns.fields else rows
         sheets.append(_Sheet(table, settle_parameters(columns, rows, table.name), rows))
     return sheets
+
+
+def _as_shown(cells: list[str], columns: Columns) -> list[str]:
+    """What examinees read, and the key, as the author saw them. Ids and parameters keep their values."""
+    if not any(isinstance(cell, Valued) for cell in cells):
+        return cells
+    named = [columns.fields.get(field) for field in ("text", "passage", "feedback", "topic", "options")]
+    choices = [*columns.options, *columns.distractors]
+    keys = [*(columns.fields.get(field) for field in ("answer", "answer_text", "tolerance")), *columns.accepted]
+    if not any(cells[place].strip() for place in choices):
+        keys = [place for place in keys if place is not None and _typable(cells[place])]
+    places = {*named, *choices, *columns.feedback, *keys}
+    return [shown_text(cell) if place in places else cell for place, cell in enumerate(cells)]
+
+
+def _typable(key: str) -> bool:
+    """A typed key shown as $1,200.00 stays the number 1200, so that any way of typing that is right."""
+    if not isinstance(key, Valued) or not key.exact or not key.shown:
+        return True
+    try:
+        return key.shown.endswith("%") or parse_number(key.shown) is not None
+    except AmbiguousNumber:
+        return False
 
 
 def _describes_items(columns: Columns) -> bool:
@@ -163,8 +198,8 @@ def _sheet_notes(sheet: _Sheet) -> Iterator[Remark]:
         return
     shown = [columns.fields["text"], *columns.options, *columns.distractors]
     for number, cells in sheet.rows:
-        if stored := [cells[place] for place in shown if isinstance(cells[place], Unformatted)]:
-            reason = f"Cell formats (%, currency, dates) are lost, so examinees will see {listed(stored)}."
+        if stored := [cell for place in shown if isinstance(cell := cells[place], Valued) and cell.shown is None]:
+            reason = f"The file does not tell how some cells were shown, so examinees will see {listed(stored)}."
             yield Remark(table.place(number), f"{reason} To keep a format, store the cell as text.")
     if "markup" not in columns.fields:
         tagged = (number for number, cells in sheet.rows if any(_TAG.search(cells[place]) for place in shown))

@@ -1,6 +1,7 @@
 """`read_bank`: from whatever holds a bank to the reader of its format."""
 
 from collections.abc import Callable
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ def _xml(source: Any, options: BankOptions) -> Bank:
 def _zip(source: Any, options: BankOptions) -> Bank:
     from tailorcat.formats.documents import read_zip
 
-    return read_zip(source, options)
+    return read_zip(source, options, lambda path: inspect_bank(path, **asdict(options)))
 
 
 def _text(source: Any, options: BankOptions) -> Bank:
@@ -47,12 +48,21 @@ def read_bank(source: Any = None, **options: Any) -> Bank:
 
     The options are those of BankOptions. Faulty questions are listed in `skipped`, and the rest are imported.
     """
+    return usable(inspect_bank(source, **options))
+
+
+def inspect_bank(source: Any = None, **options: Any) -> Bank:
+    """As `read_bank`, but a file whose every question is skipped gives a bank with no items."""
     settings = options_of(BankOptions, options)
     if isinstance(source, Bank):
         return source
     source = BUNDLED if source is None else source
     suffix = Path(source).suffix.lower() if isinstance(source, str | Path) else ""
     bank = _READERS.get(suffix, read_bank_table)(source, settings)
+    return bank if bank.skipped else usable(bank)
+
+
+def usable(bank: Bank) -> Bank:
     if not bank.items:
         reasons = " ".join(f"At {remark.where}: {remark.reason}" for remark in bank.skipped[:3])
         raise UserError(f"{bank.name} has no usable items. {reasons or 'Add a row for each item below the header.'}")

@@ -2,29 +2,38 @@
 
 import datetime
 import io
-import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from numbers import Integral, Real
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from tailorcat import limits
 from tailorcat.errors import UserError, suggestion
+from tailorcat.formats.archive import Archive
 from tailorcat.questions.numbers import number_text
+
+Sheets = dict[str, Iterator[list[str]]]
+"""The rows of each sheet, from row 1."""
 
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-class Unformatted(str):
-    """A workbook's decimal or date. calamine gives its value and not its format, so 50% arrives as 0.5."""
+class Valued(str):
+    """A workbook's decimal, date or formatted number, as its general format would show it."""
 
     exact: str = ""
-    """A decimal with every digit, where the text has the 15 that a spreadsheet shows."""
+    """A number with every digit, where the text has the 15 that a spreadsheet shows."""
+    shown: str | None = None
+    """As the author saw it, such as 50% for 0.5. Empty for the general format, and None if not known."""
 
 
 def exact_text(cell: str) -> str:
-    return (cell.exact or cell) if isinstance(cell, Unformatted) else cell
+    return (cell.exact or cell) if isinstance(cell, Valued) else cell
+
+
+def shown_text(cell: str) -> str:
+    return (cell.shown or cell) if isinstance(cell, Valued) else cell
 
 
 def cell_text(value: object) -> str:
@@ -66,20 +75,27 @@ def _column_text(column: Any) -> list[str]:
     return cells
 
 
-def workbook_sheets(data: bytes, name: str, wanted: str | None) -> dict[str, Iterator[list[str]]]:
-    """The rows, from row 1, of the sheet wanted or else of every visible sheet."""
+def workbook_sheets(path: Path, data: bytes, wanted: str | None, formats: bool) -> tuple[Sheets, list[str]]:
+    """The sheet wanted or else every visible sheet, and notes. With `formats`, cells know how they were shown."""
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+    from tailorcat.formats.workbook_xml import Survey, survey
+
+    name, found = path.name, Survey()
     try:
-        if data.startswith(b"PK"):
-            with zipfile.ZipFile(io.BytesIO(data)) as archive:
-                limits.UNPACKED_BYTES.check(sum(entry.file_size for entry in archive.infolist()), name)
+        archive = Archive(path) if data.startswith(b"PK") else None
+        is_ods = archive is not None and "content.xml" in archive.names
+        if archive and is_ods:  # calamine loads its cells on opening it.
+            found = survey(archive, None, formats)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         titles = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
         if wanted is not None:
             titles = [_title(wanted, [sheet.name for sheet in sheets], name)]
-        return {title: _rows(book.get_sheet_by_name(title, load_merged_cells=False)) for title in titles}
+        if archive and not is_ods:
+            found = survey(archive, titles, formats)
+        loaded = {title: book.get_sheet_by_name(title, load_merged_cells=False) for title in titles}
+        return {title: _rows(sheet, found.shown.get(title)) for title, sheet in loaded.items()}, found.notes
     except (UserError, KeyboardInterrupt):
         raise
     except BaseException as error:  # A panic in calamine's Rust is not an Exception.
@@ -95,10 +111,15 @@ def _title(wanted: str, titles: list[str], name: str) -> str:
     return known[wanted.lower()]
 
 
-def _rows(sheet: Any) -> Iterator[list[str]]:
+def _rows(sheet: Any, shown: Mapping[tuple[int, int], str] | None) -> Iterator[list[str]]:
     if sheet.start is not None:
-        for row in sheet.iter_rows(preserve_errors=True):
-            yield list(map(_workbook_text, row))
+        for number, row in enumerate(sheet.iter_rows(preserve_errors=True)):
+            cells = list(map(_workbook_text, row))
+            for place, column in enumerate(range(sheet.end[1] + 1 - len(row), sheet.end[1] + 1) if shown else ()):
+                if shown and (text := shown.get((number, column))) is not None:
+                    cells[place] = cell = Valued(cells[place])
+                    cell.exact, cell.shown = repr(row[place]) if isinstance(row[place], float) else "", text
+            yield cells
 
 
 def _workbook_text(value: Any) -> str:
@@ -107,9 +128,9 @@ def _workbook_text(value: Any) -> str:
     if isinstance(value, float):
         if value.is_integer():
             return number_text(value)
-        decimal = Unformatted(number_text(value))
+        decimal = Valued(number_text(value))
         decimal.exact = repr(value)
         return decimal
     if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
-        return Unformatted(cell_text(value))
+        return Valued(cell_text(value))
     return cell_text(getattr(value, "value", value))  # An error cell's value is its text, such as #DIV/0!.

@@ -1,12 +1,16 @@
 """The check that every bank passes through, whatever its format."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import cache
 
 from tailorcat import limits
 from tailorcat.bank import Bank, Item, Remark
-from tailorcat.content import Question
-from tailorcat.errors import listed
+from tailorcat.content import Question, Text
+from tailorcat.errors import UserError, listed
+from tailorcat.formats.media import absence
+from tailorcat.questions.references import references
+from tailorcat.questions.render import flaws
 
 
 class Faulty(Exception):
@@ -23,22 +27,44 @@ def checked(
     question that the reader skipped. `notes` is read after it."""
     kept: dict[str, tuple[str, Item]] = {}
     skipped: list[Remark] = []
+    seen: dict[str, tuple[list[str], list[str]]] = {}
+    survey = cache(_survey)  # A passage is shared by many questions.
     for entry in found:
         if isinstance(entry, Remark):
             skipped.append(entry)
         elif reason := _fault(entry[1], kept):
             skipped.append(Remark(entry[0], reason))
         else:
-            kept[entry[1].id] = entry
+            try:
+                seen[entry[1].id] = _looked_over(entry[1].question, survey)
+                kept[entry[1].id] = entry
+            except UserError as error:  # Nested too deep to be shown.
+                skipped.append(Remark(entry[0], str(error)))
         limits.ITEMS.check(len(kept) + len(skipped), name)
     remarks = [*notes, *_repeats(kept.values())]
+    noted = {remark.reason for remark in remarks}  # A reader that looked for a picture has said that it is missing.
     items = []
     for where, item in kept.values():
+        wanted, flawed = seen[item.id]
+        absent = [absence(each) for each in wanted if each not in (media or {})]
+        remarks += [Remark(where, reason) for reason in dict.fromkeys(absent + flawed) if reason not in noted]
         if unknown := [enemy for enemy in item.enemies if enemy not in kept]:
             remarks.append(Remark(where, f"Its enemies include ids that are not in the bank: {listed(unknown)}."))
             item = replace(item, enemies=tuple(enemy for enemy in item.enemies if enemy in kept))
         items.append(item)
     return Bank(tuple(items), name, media or {}, tuple(skipped), tuple(remarks))
+
+
+def _survey(text: Text) -> tuple[list[str], list[str]]:
+    return references(text), list(flaws(text))
+
+
+def _looked_over(
+    question: Question | None, survey: Callable[[Text], tuple[list[str], list[str]]]
+) -> tuple[list[str], list[str]]:
+    """The media that it refers to, and what else will not be shown as meant."""
+    found = list(map(survey, question.texts())) if question else []
+    return [each for wanted, _ in found for each in wanted], [each for _, flawed in found for each in flawed]
 
 
 def _fault(item: Item, kept: Mapping[str, tuple[str, Item]]) -> str | None:

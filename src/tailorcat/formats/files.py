@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from tailorcat import limits
 from tailorcat.errors import UserError, listed
+from tailorcat.formats.alphabets import spelt_rightly
 
 T = TypeVar("T")
 
@@ -15,6 +16,7 @@ T = TypeVar("T")
 _UNICODE = ["ascii", "utf_8", "utf_16", "utf_32"]
 _ENCODINGS = [*_UNICODE, "utf_16_le", "utf_16_be", *(f"cp{page}" for page in range(1250, 1258))]
 _ENCODINGS += ["cp874", "cp932", "cp949", "cp950", "gb18030", "mac_roman"]
+_GUESSED = "The encoding was taken to be {}. If letters look wrong, give --encoding."
 
 
 def read_bytes(source: str | os.PathLike[str], limit: limits.Limit = limits.UNPACKED_BYTES) -> bytes:
@@ -75,9 +77,12 @@ def _detect(data: bytes, name: str) -> tuple[str, list[str]]:
     best = matches[0]
     if "\0" in str(best):
         raise UserError(f"{name} is not a text file or a workbook. Save it as CSV or xlsx.")
+    readings = {encoding: str(match) for match in matches for encoding in match.could_be_from_charset}
+    if spelt := spelt_rightly(readings):
+        return readings[spelt], [_GUESSED.format(spelt)]
     tied = [match for match in matches if (match.chaos, match.coherence) == (best.chaos, best.coherence)]
     if len(tied) > 1:
         place = len(os.path.commonprefix([str(match) for match in tied]))  # noqa: RUF071 (text, not paths)
-        readings = ", ".join(f"{match.encoding} ({str(match)[max(place - 6, 0) : place + 9]!r})" for match in tied[:5])
-        raise UserError(f"The encoding of {name} could be {readings}. Give --encoding, or save it as UTF-8.")
-    return str(best), [f"The encoding was taken to be {best.encoding}. If letters look wrong, give --encoding."]
+        ways = ", ".join(f"{match.encoding} ({str(match)[max(place - 6, 0) : place + 9]!r})" for match in tied[:5])
+        raise UserError(f"The encoding of {name} could be {ways}. Give --encoding, or save it as UTF-8.")
+    return str(best), [_GUESSED.format(best.encoding)]

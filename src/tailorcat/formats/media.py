@@ -17,7 +17,7 @@ from tailorcat import limits
 from tailorcat.bank import Remark
 from tailorcat.content import Text
 from tailorcat.errors import UserError
-from tailorcat.formats.files import read_bytes
+from tailorcat.formats.files import read_bytes, write_bytes
 from tailorcat.questions.references import MEDIA_TYPES, decoded, is_flat, is_remote, media_type, references
 
 Fetch = Callable[[str], bytes | None]
@@ -125,22 +125,58 @@ def absence(reference: str) -> str:
 
 
 def beside(path: str | os.PathLike[str]) -> Fetch:
-    """Reads pictures and sounds in the folder of this file, or below it, and nothing else."""
+    """Reads pictures and sounds in the folder of this file, or below it, and nothing else.
+
+    Letter case is forgiven, as on the author's own computer.
+    """
     folder = Path(path).absolute().parent.resolve()
 
     @cache
+    def any_case(within: Path) -> dict[str, str]:
+        return {_folded(entry.name): entry.name for entry in within.iterdir()}
+
+    @cache
     def fetch(reference: str) -> bytes | None:
-        named = PureWindowsPath(reference)
-        if named.anchor or ".." in named.parts:
-            return None
         try:
-            file = folder.joinpath(*named.parts).resolve()
-            usable = file.is_relative_to(folder) and media_type(file.name) and file.is_file()
-        except (OSError, ValueError, RuntimeError):  # A name too long, a NUL, or a loop of links.
+            if (file := inside(folder, reference)) and not file.is_file():
+                found = folder
+                for part in file.relative_to(folder).parts:
+                    found /= any_case(found)[_folded(part)]
+                file = inside(folder, str(found.relative_to(folder)))
+            return read_bytes(file, limits.UPLOAD_BYTES) if file and file.is_file() else None
+        except (OSError, KeyError):
             return None
-        return read_bytes(file, limits.UPLOAD_BYTES) if usable else None
 
     return fetch
+
+
+def inside(folder: Path, reference: str) -> Path | None:
+    """Where a picture or a sound of this name would be, unless that is outside the folder, a resolved path."""
+    named = PureWindowsPath(reference)
+    if named.anchor or ".." in named.parts or ":" in reference:
+        return None
+    try:
+        file = folder.joinpath(*named.parts).resolve()
+    except (OSError, ValueError, RuntimeError):  # A name too long, a NUL, or a loop of links.
+        return None
+    return file if folder in file.parents and media_type(file.name) else None
+
+
+def save_beside(path: Path, media: Mapping[str, bytes]) -> None:
+    """Put a bank's media in the folder of its file. No other file is ever replaced."""
+    folder, new = path.absolute().parent.resolve(), {}
+    for name, data in media.items():
+        file = inside(folder, name)
+        if file is None or (file.exists() and (not file.is_file() or read_bytes(file) != data)):
+            raise UserError(f"Cannot save {name} beside {path}: that name is not free. Save it in another folder.")
+        if not file.exists():
+            new[file] = data
+    for file, data in new.items():
+        write_bytes(file, data)
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _embedded(uri: str) -> tuple[str, bytes | None]:

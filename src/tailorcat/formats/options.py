@@ -14,8 +14,21 @@ class FileOptions(Settings):
 
 
 @dataclass(frozen=True)
-class BankOptions(FileOptions):
+class _Mapping(Settings):
     column: str | None = setting(None, "What the bank's columns hold, as in 'text=Question, answer=Key'.")
+
+
+@dataclass(frozen=True)
+class BankOptions(_Mapping, FileOptions):
+    pass
+
+
+@dataclass(frozen=True)
+class SecondFileOptions(_Mapping):
+    """The options of a bank that comes with responses, which have an encoding and a sheet of their own."""
+
+    bank_encoding: str | None = setting(None, "The bank's encoding, such as cp1254. By default it is detected.")
+    bank_sheet: str | None = setting(None, "The sheet of the bank's workbook, by name or by number from 1.")
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from html import escape
 from typing import get_args
+from urllib.parse import quote
 
 from tailorcat.content import Kind, Markup, Option, Question, Text
 from tailorcat.errors import UserError, listed
@@ -11,6 +13,8 @@ from tailorcat.formats import keys
 from tailorcat.formats.check import Faulty
 from tailorcat.formats.columns import Columns
 from tailorcat.formats.table import Row, plain_name
+from tailorcat.questions.references import is_remote
+from tailorcat.questions.tree import unsanitised_html
 
 _KIND_NAMES: dict[Kind | None, str] = {
     None: "mc mcq multiplechoice multichoice choice",  # Used for one key and for several, so the key decides.
@@ -69,6 +73,7 @@ class QuestionRows:
             raise Faulty("It has no options. Put them in columns A, B, ..., or give --column 'A=NAME, B=NAME'.")
         return replace(
             question,
+            text=_with_media(text, row),
             feedback=Text(row["feedback"], markup) if row.get("feedback") else None,
             passage=Text(row["passage"], markup) if row.get("passage") else None,
             shuffle=_switch(row, "shuffle", question.kind != "true_false"),
@@ -105,6 +110,23 @@ class QuestionRows:
         )
 
 
+def _with_media(text: Text, row: Mapping[str, str]) -> Text:
+    """The files of the image and audio columns follow the question's words."""
+    image, audio, alt = row.get("image", ""), row.get("audio", ""), escape(row.get("alt", ""))
+    if not (image or audio):
+        return text
+    tags = f'<p><img src="{_url(image)}" alt="{alt}"></p>' if image else ""
+    if audio:
+        tags += f'<p><audio src="{_url(audio)}" title="{"" if image else alt}"></audio></p>'
+    if text.markup == "markdown":
+        return Text(f"{text.source}\n\n{tags}", "markdown")
+    return Text(unsanitised_html(text) + tags, "html")
+
+
+def _url(file: str) -> str:
+    return escape(file) if is_remote(file) or file.startswith("data:") else quote(file, errors="replace")
+
+
 def _pinned(row: Mapping[str, str]) -> set[int]:
     cell = row.get("pinned", "")
     if not re.fullmatch(r"([0-9]{1,2}\b[\s,;]*)*", cell):
@@ -138,7 +160,7 @@ def _without_options(text: Text, answers: Sequence[str], stated: Kind | None, ro
         return Question("true_false", text, true_or_false(keys.YES_OR_NO[word]))
     measured = stated == "numeric" or (stated is None and bool(row.get("tolerance")))
     if measured or (stated is None and not re.match(r"0\d", word)):  # 007 is a code, not the number 7.
-        units = keys.units_of(row.get("units", ""))
+        units = keys.units_of(row.get("units") or ("%" if measured and re.match(r"[^±+]*%", word) else ""))
         spans = [span for form in forms if (span := keys.span_of(form, row.get("tolerance", ""), units))]
         if len(spans) == len(forms):
             return Question("numeric", text, spans=tuple(spans), units=units)

@@ -56,8 +56,8 @@ def plain_name(cell: str) -> str:
     return re.sub(r"[\W_]+", "", cell.replace("İ", "i").casefold())
 
 
-def read_tables(source: object, options: FileOptions, recognise: Recognise) -> list[Table]:
-    """One table for each sheet that holds anything, and at least one."""
+def read_tables(source: object, options: FileOptions, recognise: Recognise, formats: bool = False) -> list[Table]:
+    """One table for each sheet that holds anything, and at least one. `formats` serves cells.shown_text."""
     if is_frame(source):
         columns = frame_columns(source)
         rows = enumerate(map(list, zip(*(cells for _, cells in columns), strict=True)), 1)
@@ -65,9 +65,9 @@ def read_tables(source: object, options: FileOptions, recognise: Recognise) -> l
     if not isinstance(source, str | PathLike):
         raise UserError(f"A {type(source).__name__} cannot be read as a table. Give a file's path or a data frame.")
     name, data = Path(source).name, read_bytes(source)
-    notes: list[str] = []
     if data.startswith(WORKBOOK_STARTS):
-        sheets = {title: _filled(rows) for title, rows in workbook_sheets(data, name, options.sheet).items()}
+        book, notes = workbook_sheets(Path(source), data, options.sheet, formats)
+        sheets = {title: _filled(rows) for title, rows in book.items()}
     else:
         text, notes = decode(data, name, options.encoding)
         sheets = {"": _delimited(text, _delimiter(text, recognise), name)}

@@ -11,11 +11,10 @@ import numpy as np
 from tailorcat.arrays import Bools, Floats
 from tailorcat.bank import Bank, Item, Remark
 from tailorcat.errors import UserError, listed, suggestion
-from tailorcat.formats.banks import read_bank
-from tailorcat.formats.options import ResponseOptions
+from tailorcat.formats.options import ResponseOptions, SecondFileOptions
 from tailorcat.formats.responses import read_responses
 from tailorcat.formats.writing import write_bank
-from tailorcat.lab.inputs import read_matched
+from tailorcat.lab.inputs import read_matched, read_second
 from tailorcat.lab.settings import Calibrating
 from tailorcat.models.calibration.fit import Fit, fit
 from tailorcat.models.calibration.links import linked_groups
@@ -108,12 +107,13 @@ def calibrate(responses: Any, *, bank: Any = None, **options: Any) -> Calibratio
     them. The options are `model`, `priors`, `anchors`, `max_iterations`, and those of `read_responses`.
     """
     settings = take(Calibrating, options)
-    known = [*declared(Calibrating), *declared(ResponseOptions)]
+    known = [*declared(Calibrating), *declared(ResponseOptions), *declared(SecondFileOptions)]
     for name in options.keys() - known:
         raise UserError(f"calibrate has no option '{name}'. {suggestion(name, known)}")
+    bank = read_second(bank, options)
     record = read_responses(responses, **options)
     if bank is not None:
-        record, bank = _with_new_items(record, read_bank(bank))
+        record, bank = _with_new_items(record, bank)
     record, items = read_matched(record, bank, {})
     if not len(record.answers.items):
         raise UserError(f"{record.name} has no answers, so there is nothing to calibrate. Fill in 0 or 1.")

@@ -8,7 +8,7 @@ import numpy as np
 from tailorcat.bank import Bank
 from tailorcat.errors import UserError, listed, suggestion
 from tailorcat.formats.banks import read_bank
-from tailorcat.formats.options import ResponseOptions
+from tailorcat.formats.options import ResponseOptions, SecondFileOptions
 from tailorcat.formats.responses import read_responses
 from tailorcat.responses import Numbered, Responses
 from tailorcat.settings import take
@@ -20,9 +20,9 @@ def read_matched(source: Any, bank_source: Any, options: dict[str, Any]) -> tupl
     With no bank, it is one of bare ids. An array is matched by position, anything else by item id.
     """
     responses = read_responses(source, **asdict(take(ResponseOptions, options)))
-    if bank_source is None:
+    bank = read_second(bank_source, options)
+    if bank is None:
         return responses, replace(Bank.of(responses.item_ids), name=responses.name)
-    bank = read_bank(bank_source)
     answers = responses.answers
     if isinstance(responses.item_ids, Numbered):
         if answers.n_items != len(bank):
@@ -38,8 +38,21 @@ def read_matched(source: Any, bank_source: Any, options: dict[str, Any]) -> tupl
             )
         places = np.array([bank.index[name] for name in responses.item_ids], np.int16)
         answers = replace(answers, items=places[answers.items], n_items=len(bank))
-    notes = (*responses.notes, *bank_notes(bank))
+    notes = (*responses.notes, *(note.replace("--encoding", "--bank-encoding") for note in bank_notes(bank)))
     return replace(responses, item_ids=bank.ids, answers=answers, notes=notes), bank
+
+
+def read_second(source: Any, options: dict[str, Any]) -> Bank | None:
+    """The bank that comes with some responses, if any does. The options of reading it are removed from `options`."""
+    how = take(SecondFileOptions, options)
+    if source is None:
+        if how != SecondFileOptions():
+            raise UserError("--column, --bank-encoding and --bank-sheet describe a bank. Give one with --bank.")
+        return None
+    try:
+        return read_bank(source, column=how.column, encoding=how.bank_encoding, sheet=how.bank_sheet)
+    except UserError as error:  # The readers name the option as it is where the bank is the only file.
+        raise UserError(str(error).replace("--encoding", "--bank-encoding")) from None
 
 
 def bank_notes(bank: Bank) -> list[str]:

@@ -1,6 +1,6 @@
 """Testing simulated examinees, whose true abilities are known."""
 
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ from tailorcat import limits
 from tailorcat.arrays import Floats
 from tailorcat.bank import Bank, Item
 from tailorcat.formats.banks import read_bank
+from tailorcat.formats.options import BankOptions
 from tailorcat.lab.examinees import Simulated
 from tailorcat.lab.inputs import bank_notes
 from tailorcat.lab.settings import Population
@@ -46,7 +47,8 @@ def simulate(bank: Any = None, *, progress: Progress | None = None, **options: A
     method's settings.
     """
     population = take(Population, options)
-    plan, items = Plan.of(**options), read_bank(bank)
+    reading = take(BankOptions, options)
+    plan, items = Plan.of(**options), read_bank(bank, **asdict(reading))
     item_seed, ability_seed, prior_seed = np.random.SeedSequence(plan.design.seed).spawn(3)
     notes = bank_notes(items)
     if not items.has("b"):

@@ -11,6 +11,7 @@ from tailorcat.content import Question, Span, Unit
 from tailorcat.errors import UserError, listed
 from tailorcat.questions import wildcards
 from tailorcat.questions.numbers import AmbiguousNumber, number_text, parse_number
+from tailorcat.questions.render import as_plain
 
 # Phones curl quotes as they are typed, and pasted or right-to-left text carries invisible marks.
 _KEYBOARD = str.maketrans("‘’“”", "''\"\"", "\u00ad\u200b\u200e\u200f\ufeff")
@@ -46,14 +47,14 @@ def mark(question: Question, response: Sequence[int] | str) -> Marked:
 
 
 def key_text(question: Question) -> str:
-    """The right answer in words. Options are given as their source text, which is not sanitised."""
+    """The right answer in words. It is plain text, so a page must escape it."""
     if question.kind == "short_answer":
         return " or ".join(question.accepted)
     if question.kind == "numeric":
         unit = next((f" {unit.name}" for unit in question.units if unit.multiplier == 1), "")
         return " or ".join(_span_text(span) + unit for span in question.spans)
     joint = " and " if question.kind == "multiple_response" else " or "
-    return joint.join(option.text.source for option in question.options if option.correct)
+    return joint.join(as_plain(option.text) for option in question.options if option.correct)
 
 
 def _mark_choice(question: Question, response: Sequence[int] | str) -> Marked:

@@ -45,13 +45,18 @@ def printable(words: str) -> str:
     return _CONTROLS.sub("", words.replace("\r\n", "\n").replace("\r", "\n"))
 
 
+def unsanitised_html(text: Text) -> str:
+    """The same text as HTML source, for a file. LaTeX and references to media stay as they are."""
+    if text.markup == "plain":
+        return escape(text.source, quote=False).replace("\n", "<br>")
+    return _markdown().render(text.source).strip() if text.markup == "markdown" else text.source
+
+
 def tree(text: Text) -> Element:
     """The root, whose tag is empty. What the author's own browser would not show is left out."""
     from lxml import etree
 
-    source = printable(text.source)
-    if text.markup == "markdown":
-        source = _markdown().render(source)
+    source = unsanitised_html(Text(printable(text.source), text.markup))
     builder = _Builder()
     parser = etree.HTMLParser(target=builder, encoding="utf-8", huge_tree=True)  # type: ignore[call-overload]
     parser.feed(f"<body>{source}".encode())
