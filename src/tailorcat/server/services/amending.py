@@ -34,10 +34,11 @@ def correct_key(test: Test, place: int, question: Question, actor: User) -> None
         item = replace(entry.revision.item, question=question)
         entry.revision, entry.known = banks.revise(entry.revision, item, current=entry.revision.current), {}
         entry.save(update_fields=["revision", "known"])
-        changed = 0
-        for answer in test.answers.filter(place=place).only("response", "counted"):
+        changed, previews = 0, set(test.attempts.filter(preview=True).values_list("pk", flat=True))
+        for answer in test.answers.filter(place=place).only("test", "attempt", "response", "counted"):
             if (counted := _marked(question, answer.response)) != answer.counted:
-                changed += Answer.objects.filter(pk=answer.pk).update(counted=counted)
+                Answer.objects.filter(pk=answer.pk).update(counted=counted)
+                changed += answer.attempt_id not in previews
         detail = {"item": item.id, "was": key_text(old), "now": key_text(question), "answers_changed": changed}
         _rescore(test, actor, "correct_key", detail)
     releases.release(test)

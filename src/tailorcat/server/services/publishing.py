@@ -8,6 +8,7 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -90,10 +91,17 @@ def check_levels(levels: Sequence[Sequence[Any]]) -> None:
         raise UserError(_("Each level must start above the one before it, and at 100 at most."))
 
 
-def reschedule(test: Test, actor: User, opens_at: datetime | None, closes_at: datetime | None) -> None:
+def earlier_exams(bank: QuestionBank) -> QuerySet[Test]:
+    """The closed exams whose answers a new test would start from."""
+    lineages = banks.in_use(bank).values("lineage")
+    return bank.tests.filter(entries__taught__isnull=False, entries__revision__lineage__in=lineages).distinct()
+
+
+def reschedule(test: Test, actor: User, opens_at: datetime | None, closes_at: datetime | None, zone: str = "") -> None:
     check_times(opens_at, closes_at)
     with writing():
-        if not Test.objects.filter(pk=test.pk, closed_at=None).update(opens_at=opens_at, closes_at=closes_at):
+        still_open = Test.objects.filter(pk=test.pk, closed_at=None)
+        if not still_open.update(opens_at=opens_at, closes_at=closes_at, zone=zone or test.zone):
             raise UserError(_("This test is closed. Publish another."))
         times = {"opens_at": opens_at and opens_at.isoformat(), "closes_at": closes_at and closes_at.isoformat()}
         Act.objects.create(test=test, actor=actor, kind="reschedule", detail=times)

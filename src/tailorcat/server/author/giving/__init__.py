@@ -1,0 +1,1 @@
+"""The pages for making a test, watching it, and grading it."""

@@ -1,0 +1,110 @@
+"""Results and answers as CSV and xlsx. Headings and states are fixed English words, for formulas and scripts."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils import timezone
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+from django.utils.translation import gettext as _
+
+from tailorcat.errors import UserError
+from tailorcat.formats.table_writing import table_bytes
+from tailorcat.questions.marking import key_text
+from tailorcat.server.author.giving import words
+from tailorcat.server.author.giving.frame import of_test
+from tailorcat.server.models import Test
+from tailorcat.server.services import gradebook, releases
+from tailorcat.server.services.engines import engine_of
+from tailorcat.server.services.gradebook import Seat
+from tailorcat.server.services.standings import Standings, whole
+
+TYPES = {"csv": "text/csv; charset=utf-8", "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"}
+MOST_XLSX_CELLS = 500_000
+"""A workbook is built in the server's memory, while others may be sitting a test."""
+
+RESULTS = "person", "name", "state", "results", "percent", "percent_low", "percent_high", "level", "borderline_with"
+FURTHER = "right", "asked", "percent_unrounded", "score", "se"
+ANSWERS = "person", "name", "step", "item", "answer", "key", "correct", "first_marked", "withdrawn", "answered_at"
+
+
+@of_test
+def results(request: HttpRequest, test: Test, suffix: str) -> HttpResponse:
+    standings = releases.standings_of(test)
+    seats = gradebook.seats(gradebook.examinees(test))
+    status = "final" if standings.final else "provisional"
+    return _results(request, test, standings, seats, status, suffix)
+
+
+@of_test
+def released(request: HttpRequest, test: Test, release: int, suffix: str) -> HttpResponse:
+    found = get_object_or_404(test.releases, pk=release, final=True)
+    number = test.releases.filter(final=True, pk__lte=release).count()
+    return _results(request, test, Standings.of(found), gradebook.seats_under(found), f"release {number}", suffix)
+
+
+def _results(
+    request: HttpRequest, test: Test, standings: Standings, seats: list[Seat], status: str, suffix: str
+) -> HttpResponse:
+    topics = [] if standings.summary["topics"] == [""] else standings.summary["topics"]
+    header = [*RESULTS, *FURTHER, *(f"{topic or 'no topic'}: {part}" for topic in topics for part in FURTHER[:2])]
+    persons = standings.persons
+
+    def rows() -> Iterator[list[object]]:
+        for seat, score, level in gradebook.lines(test, standings, seats):
+            row: list[object] = [seat.pk, seat.name, seat.state.value, status]
+            if score and seat.attempt:
+                place = standings.rows[seat.attempt]
+                row += map(whole, (score.percent, score.low, score.high))
+                row += (level.name, "; ".join(level.others)) if level else ("", "")
+                row += score.right, score.asked, score.percent, persons["score"][place], persons["se"][place]
+                row += (persons[f"topic_{part}"][place, n] for n in range(len(topics)) for part in FURTHER[:2])
+            yield row + [""] * (len(header) - len(row))
+
+    return _download(request, test, f"results {status}", suffix, header, rows(), len(seats))
+
+
+@of_test
+def answers(request: HttpRequest, test: Test, suffix: str) -> HttpResponse:
+    engine, zone = engine_of(test), timezone.get_current_timezone()
+    asked = {place: words.plain(words.question_of(revision)) for place, revision in engine.revisions.items()}
+    keys = {place: key_text(question) for place, question in asked.items()}
+    log = test.answers.filter(attempt__preview=False).order_by("attempt__examinee_id", "number")
+    who = "attempt__examinee_id", "attempt__examinee__name"
+
+    def rows() -> Iterator[list[object]]:
+        found = log.values_list(*who, "number", "place", "response", "counted", "mark", "answered_at")
+        for person, name, number, place, response, counted, mark, at in found.iterator(10_000):
+            item, given = engine.revisions[place].item.id, words.given(asked[place], response)
+            withdrawn, time = int(place not in engine.indexes), at.astimezone(zone).isoformat(timespec="seconds")
+            yield [person, name, number + 1, item, given, keys[place], counted, mark, withdrawn, time]
+
+    return _download(request, test, "answers", suffix, ANSWERS, rows(), log.count())
+
+
+def _download(
+    request: HttpRequest,
+    test: Test,
+    what: str,
+    suffix: str,
+    header: Sequence[str],
+    rows: Iterable[list[object]],
+    count: int,
+) -> HttpResponse:
+    if suffix not in TYPES:
+        raise Http404
+    title = test.title[:60]
+    if test.mode == Test.Mode.SIMULATED:
+        title, header, rows = f"simulated {title}", [*header, "data"], ([*row, "simulated"] for row in rows)
+    name = slugify(f"{title} {what}", allow_unicode=True) + f".{suffix}"
+    try:
+        if suffix == "xlsx" and count * len(header) > MOST_XLSX_CELLS:
+            raise UserError(_("That is past the limit of 500,000 cells for xlsx. Download it as CSV."))
+        response = HttpResponse(table_bytes(name, header, rows), content_type=TYPES[suffix])
+    except UserError as error:
+        messages.error(request, str(error))
+        return redirect("test_results", test.pk)
+    response["Content-Disposition"] = content_disposition_header(True, name) or ""
+    return response

@@ -1,0 +1,24 @@
+"""What has been done to a test, and each release of its results."""
+
+from django.http import HttpRequest, HttpResponse
+from django.utils.dateparse import parse_datetime
+
+from tailorcat.server.author.giving.frame import of_test, page_of, show
+from tailorcat.server.models import Test
+
+
+@of_test
+def history(request: HttpRequest, test: Test) -> HttpResponse:
+    page = page_of(request, test.acts.select_related("actor").order_by("-pk"))
+    attempts = test.attempts.filter(pk__in=[act.detail["attempt"] for act in page if "attempt" in act.detail])
+    names = dict(attempts.values_list("pk", "examinee__name"))
+    acts = [
+        {
+            "act": act,
+            "name": names.get(act.detail.get("attempt")),
+            **{time: parse_datetime(act.detail.get(time) or "") for time in ("opens_at", "closes_at")},
+        }
+        for act in page
+    ]
+    releases = test.releases.filter(final=True).defer("data", "summary").order_by("-pk")
+    return show(request, test, "history", page=page, acts=acts, releases=releases)

@@ -1,0 +1,44 @@
+"""Making a test."""
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.db import IntegrityError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+
+from tailorcat.server.author.giving.frame import of_test, refusals_on, sent
+from tailorcat.server.author.giving.publish_form import PublishForm
+from tailorcat.server.author.owned import owned_bank
+from tailorcat.server.models import QuestionBank, Test
+from tailorcat.server.services import publishing
+
+
+@login_required
+def new_test(request: HttpRequest, pk: int) -> HttpResponse:
+    return _make(request, owned_bank(request, pk), None)
+
+
+@of_test
+def again(request: HttpRequest, test: Test) -> HttpResponse:
+    return _make(request, test.bank, test)
+
+
+def _make(request: HttpRequest, bank: QuestionBank, like: Test | None) -> HttpResponse:
+    form = PublishForm(bank, sent(request), like)
+    if form.is_valid():
+        with refusals_on(form):
+            try:
+                test = form.publish()
+                messages.success(request, _("The test is published."))
+            except IntegrityError:
+                test = bank.tests.get(ticket=form.ticket_number())
+            return redirect("test", test.pk)
+    context = {
+        "bank": bank,
+        "form": form,
+        "folds": form.folds(),
+        "earlier": publishing.earlier_exams(bank),
+        "still_open": bank.tests.filter(mode=Test.Mode.EXAM, closed_at=None, attempts__preview=False).distinct(),
+    }
+    return render(request, "tailorcat/giving/new.html", context)

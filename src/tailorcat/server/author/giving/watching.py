@@ -1,0 +1,82 @@
+"""A test's own page: sharing it, watching it and closing it."""
+
+from typing import Any
+
+import segno
+from django.contrib import messages
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from tailorcat.server.author.giving import method_fields
+from tailorcat.server.author.giving.fields import TimesForm
+from tailorcat.server.author.giving.frame import of_test, page_of, refusals_on, sent, show
+from tailorcat.server.author.owned import author_of
+from tailorcat.server.examinee.identity import sign_in
+from tailorcat.server.models import Answer, Test
+from tailorcat.server.services import gradebook, people, publishing, releases
+from tailorcat.server.services.gradebook import State
+
+
+def qr_code(link: str) -> SafeString:
+    """Black on white in any colour scheme, as cameras expect. The link is drawn, and appears nowhere as text."""
+    code = segno.make_qr(link, error="m")
+    return mark_safe(code.svg_inline(omitsize=True, light="#fff", svgclass=None, lineclass=None))
+
+
+@of_test
+def overview(request: HttpRequest, test: Test) -> HttpResponse:
+    link = publishing.join_link(test)
+    settings = method_fields.changed(test.options)
+    settings.pop("method", None)
+    return show(request, test, "overview", link=link, qr=qr_code(link), settings=settings, **_class(request, test))
+
+
+@of_test
+def live(request: HttpRequest, test: Test) -> HttpResponse:
+    """The part of the overview that its script refreshes."""
+    return show(request, test, "live", **_class(request, test))
+
+
+def _class(request: HttpRequest, test: Test) -> dict[str, Any]:
+    page = page_of(request, gradebook.examinees(test), 100)
+    seats = gradebook.seats(gradebook.examinees(test)[max(page.start_index() - 1, 0) : page.end_index()])
+    answers = Answer.objects.filter(attempt_id__in=[seat.attempt for seat in seats])
+    answered = dict(answers.values_list("attempt_id").annotate(Count("pk")))
+    return {
+        "page": page,
+        "seats": [(seat, answered.get(seat.attempt or 0, 0)) for seat in seats],
+        "counts": {state.value: count for state, count in gradebook.head_count(test).items()},
+    }
+
+
+@of_test
+@require_POST
+def preview(request: HttpRequest, test: Test) -> HttpResponse:
+    response = redirect("join", test.slug)
+    sign_in(response, people.previewer(test, author_of(request)))
+    return response
+
+
+@of_test
+def times(request: HttpRequest, test: Test) -> HttpResponse:
+    form = TimesForm(sent(request), initial={name: getattr(test, name) for name in TimesForm.base_fields})
+    if form.is_valid():
+        with refusals_on(form):
+            publishing.reschedule(test, author_of(request), **form.cleaned_data)
+            messages.success(request, _("The times are changed."))
+            return redirect("test", test.pk)
+    return show(request, test, "times", form=form)
+
+
+@of_test
+def close(request: HttpRequest, test: Test) -> HttpResponse:
+    if request.method == "POST":
+        releases.close(test, author_of(request))
+    if test.closed_at:
+        return redirect("test_results", test.pk)
+    counts = gradebook.head_count(test)
+    return show(request, test, "close", sitting=counts[State.SITTING], absent=counts[State.ABSENT])
