@@ -34,7 +34,7 @@ def by_script(request: HttpRequest) -> bool:
     return request.META.get("HTTP_X_REQUESTED_WITH") == "fetch"
 
 
-def page(request: HttpRequest, name: str, who: Test | Examinee | Attempt, **context: Any) -> HttpResponse:
+def page(request: HttpRequest, name: str, who: Test | Examinee | Attempt, /, **context: Any) -> HttpResponse:
     """No context processor runs, and for the script an attempt's examinee is not even looked up."""
     test = who if isinstance(who, Test) else who.test
     context |= {"test": test, "here": address(test.slug), "preview": not isinstance(who, Test) and who.preview}

@@ -26,7 +26,9 @@ async function ask(path, body) {
   const limit = new AbortController();
   setTimeout(() => limit.abort(), PATIENCE_MS);
   const headers = { "X-Requested-With": "fetch" };
-  const reply = await fetch(words.here + path, { method: body ? "POST" : "GET", body, headers, signal: limit.signal });
+  const keepalive = path === "clock" && document.hidden; // A last draft, from a tab that may be closing.
+  const method = body ? "POST" : "GET";
+  const reply = await fetch(words.here + path, { method, body, headers, keepalive, signal: limit.signal });
   return { status: reply.status, redirected: reply.redirected, text: await reply.text() };
 }
 
