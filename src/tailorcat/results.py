@@ -6,7 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
-from typing import Any, Protocol
+from os import PathLike
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 import numpy as np
 
@@ -14,6 +15,9 @@ from tailorcat.arrays import Floats, Ints
 from tailorcat.bank import Bank
 from tailorcat.errors import UserError, listed, suggestion
 from tailorcat.responses import Answers, offsets_of
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 SHOWN_ROWS = 20
 
@@ -67,6 +71,9 @@ class Table:
 class Result(ABC):
     """Anything that a command prints and a notebook shows."""
 
+    drawn_by: ClassVar[str]
+    """The module of `reports/charts` that draws it."""
+
     @abstractmethod
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
@@ -74,6 +81,27 @@ class Result(ABC):
     @abstractmethod
     def sections(self) -> Sequence[Table | str]:
         """What people read: tables and paragraphs, in order."""
+
+    @property
+    def title(self) -> str:
+        """Of its report."""
+        return type(self).__name__
+
+    def report_sections(self) -> tuple[Sequence[Table | str], Sequence[Table | str]]:
+        """What a report puts before the charts, and what after."""
+        return [], self.sections()
+
+    def plot(self, chart: str | None = None, **about: Any) -> "Figure":
+        """The chart of that name, or the first, as a Matplotlib figure. `person=ID` or `item=ID` draws that one's."""
+        from tailorcat.reports.notebook import plot
+
+        return plot(self, chart, **about)
+
+    def report(self, path: str | PathLike[str], **about: Any) -> None:
+        """Save the tables and charts as one HTML file."""
+        from tailorcat.reports.notebook import report
+
+        report(self, path, **about)
 
     def _repr_html_(self) -> str:
         from tailorcat.reports.notebook import as_html

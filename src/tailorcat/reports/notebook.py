@@ -1,17 +1,20 @@
-"""A result's sections as HTML or plain text, for notebooks and the Python prompt."""
+"""How a result shows itself: the one way in from `results`. Matplotlib loads only when something is drawn."""
 
 from collections.abc import Sequence
-from html import escape
 from io import StringIO
+from os import PathLike
+from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 
+from tailorcat.reports.markup import as_html
 from tailorcat.reports.terminal import show
-from tailorcat.results import Table
+from tailorcat.results import Result, Table
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
-def as_html(sections: Sequence[Table | str]) -> str:
-    return "\n".join(_table(each) if isinstance(each, Table) else f"<p>{escape(each)}</p>" for each in sections)
+__all__ = ["as_html", "as_text", "plot", "report"]
 
 
 def as_text(sections: Sequence[Table | str]) -> str:
@@ -20,11 +23,13 @@ def as_text(sections: Sequence[Table | str]) -> str:
     return text.getvalue().strip("\n")
 
 
-def _table(table: Table) -> str:
-    def row(cells: Sequence[str], tag: str) -> str:
-        return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+def plot(result: Result, chart: str | None, **about: Any) -> "Figure":
+    from tailorcat.reports import gallery
 
-    head = f"<thead>{row(table.header, 'th')}</thead>" if any(table.header) else ""
-    body = "".join(row(cells, "td") for cells in table.cells())
-    caption = f"<p><small>{escape(table.caption)}</small></p>" if table.caption else ""
-    return f"<h4>{escape(table.title)}</h4><table>{head}<tbody>{body}</tbody></table>{caption}"
+    return gallery.plot(result, chart, **about)
+
+
+def report(result: Result, path: str | PathLike[str], **about: Any) -> None:
+    from tailorcat.reports.page import write_report
+
+    write_report(result, path, **about)
