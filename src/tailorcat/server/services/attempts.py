@@ -145,6 +145,8 @@ def _read(attempt_id: int) -> Turn:
 def _unshuffled(step: Step, response: Response) -> Response:
     if isinstance(response, str):
         return response.replace("\0", "")
+    if not step.order:
+        return ""
     if not all(0 <= place < len(step.order) for place in response):
         raise AskAgain(_("Choose from the options shown."))
     return sorted({step.order[place] for place in response})
