@@ -48,6 +48,11 @@ class Line(NamedTuple):
     score: Score | None
     level: Level | None
 
+    @property
+    def grade(self) -> Score | None:
+        """The score, if it may stand as a grade. Otherwise quitting after a lucky start would pay."""
+        return self.score if self.seat.state in GRADED else None
+
 
 @cache
 def state_of(stop: str | None, accepted: bool | None) -> State:
@@ -76,6 +81,10 @@ def head_count(test: Test) -> Counter[State]:
     for stop, accepted, count in groups:
         counts[state_of(stop, accepted)] += count
     return counts
+
+
+def in_order(counts: Counter[State]) -> list[tuple[State, int]]:
+    return [(state, counts[state]) for state in State if counts[state]]
 
 
 def lines(test: Test, standings: Standings, people: Iterable[Seat]) -> list[Line]:

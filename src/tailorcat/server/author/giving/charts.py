@@ -16,6 +16,10 @@ def across(percent: float) -> str:
     return f"{percent:.2f}%"
 
 
+def cuts(levels: Sequence[Sequence[Any]]) -> list[str]:
+    return [across(cut) for _name, cut in levels[1:]]
+
+
 def down(share: float) -> int:
     """The height at which to draw a share of the chart's range."""
     return round(FLOOR - share * (FLOOR - TOP))
@@ -42,10 +46,8 @@ def distribution(percents: Sequence[float]) -> list[dict[str, Any]]:
 def path(steps: Sequence[tuple[int, float, bool]]) -> list[dict[str, Any]]:
     """A point for each step's number, the share expected to get it right, and its mark. Harder is higher."""
     last = max((number for number, _expected, _right in steps), default=1)
-    every = -(-last // 10)
     points: list[dict[str, Any]] = []
     for number, expected, right in steps:
         point = {"x": across(100 * (number - 0.5) / last), "y": down(1 - expected), "right": right}
-        label = number if number % every == 0 else ""
-        points.append(point | {"label": label, "before": points[-1] if points else None})
+        points.append(point | {"before": points[-1] if points else None})
     return points

@@ -53,13 +53,15 @@ def _results(
     persons = standings.persons
 
     def rows() -> Iterator[list[object]]:
-        for seat, score, level in gradebook.lines(test, standings, seats):
+        for line in gradebook.lines(test, standings, seats):
+            seat, score, level = line
             row: list[object] = [seat.pk, seat.name, seat.state.value, status]
             if score and seat.attempt:
                 place = standings.rows[seat.attempt]
-                row += map(whole, (score.percent, score.low, score.high))
+                exact = score.percent, persons["score"][place], persons["se"][place]
+                row += map(whole, (score.percent, score.low, score.high)) if line.grade else ("", "", "")
                 row += (level.name, "; ".join(level.others)) if level else ("", "")
-                row += score.right, score.asked, score.percent, persons["score"][place], persons["se"][place]
+                row += score.right, score.asked, *(exact if line.grade else ("", "", ""))
                 row += (persons[f"topic_{part}"][place, n] for n in range(len(topics)) for part in FURTHER[:2])
             yield row + [""] * (len(header) - len(row))
 

@@ -11,12 +11,22 @@ from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from tailorcat.errors import UserError
 from tailorcat.server.author.owned import owned_test
 from tailorcat.server.models import Test
 
 View = Callable[..., HttpResponse]
+
+TABS = {
+    "test": _("Overview"),
+    "test_people": _("People"),
+    "test_results": _("Results"),
+    "test_questions": _("Questions"),
+    "test_history": _("History"),
+}
+_TAB_OF = {"slips": "people", "delete": "people", "person": "results", "question": "questions"}
 
 
 def of_test(view: View) -> View:
@@ -31,8 +41,16 @@ def of_test(view: View) -> View:
 
 
 def show(request: HttpRequest, test: Test, template: str, **context: Any) -> HttpResponse:
-    common = {"test": test, "simulated": test.mode == Test.Mode.SIMULATED, "now": timezone.now()}
-    return render(request, f"tailorcat/giving/{template}.html", common | context)
+    now, tab = timezone.now(), f"test_{_TAB_OF.get(template, template)}"
+    common = {
+        "test": test,
+        "simulated": test.mode == Test.Mode.SIMULATED,
+        "open": test.is_open(now),
+        "over": test.is_over(now),
+        "tabs": TABS.items(),
+        "tab": tab if tab in TABS else "test",
+    }
+    return render(request, f"tailorcat/author/giving/{template}.html", common | context)
 
 
 def page_of(request: HttpRequest, rows: Sequence[Any] | QuerySet[Any], size: int = 50) -> "Page[Any]":

@@ -41,4 +41,4 @@ def _make(request: HttpRequest, bank: QuestionBank, like: Test | None) -> HttpRe
         "earlier": publishing.earlier_exams(bank),
         "still_open": bank.tests.filter(mode=Test.Mode.EXAM, closed_at=None, attempts__preview=False).distinct(),
     }
-    return render(request, "tailorcat/giving/new.html", context)
+    return render(request, "tailorcat/author/giving/new.html", context)

@@ -25,11 +25,12 @@ class SettingField(forms.CharField):
         words = setting.help
         widget: forms.Widget = forms.TextInput()
         if choices:
-            usual = ("", _("%s (the default)") % default)
-            widget = forms.Select(choices=[usual, *((each, each) for each in choices if each != default)])
+            usual = ("", _("%s (the default)") % default if default else _("The default"))
+            others = ((each, each) for each in choices if each != default)
+            widget = forms.Select({"data-default": default}, [usual, *others])
         elif default:
             words += " " + _("Default: %s.") % default
-        super().__init__(label=setting.name, help_text=words, required=False, widget=widget, max_length=5000)
+        super().__init__(label=label_of(setting.name), help_text=words, required=False, widget=widget, max_length=5000)
 
     def clean(self, value: Any) -> object:
         typed = super().clean(value)
@@ -37,6 +38,10 @@ class SettingField(forms.CharField):
             return self.setting.convert(typed) if typed else None
         except UserError as error:
             raise forms.ValidationError(str(error)) from None
+
+
+def label_of(name: str) -> str:
+    return name.replace("_", " ").capitalize()
 
 
 def groups() -> dict[tuple[str, ...], list[Declared]]:

@@ -46,7 +46,8 @@ def person(request: HttpRequest, test: Test, person: int) -> HttpResponse:
         "person",
         line=line,
         seat=line.seat,
-        figures=figures(line),
+        figures=figures(line.score),
+        cuts=charts.cuts(test.levels),
         final=standings.final,
         attempt=attempt,
         code=people.code_of(examinee),
@@ -62,7 +63,8 @@ def _steps(attempt: Attempt, by_place: list[Finding]) -> list[dict[str, Any]]:
     answers = {answer.number: answer for answer in attempt.answers.all()}
     rows = []
     for step in attempt.steps.select_related("revision").order_by("number"):
-        shown, answer, finding = words.plain(words.question_of(step.revision)), answers.get(step.number), by_place[step.place]
+        shown = words.plain(words.question_of(step.revision))
+        answer, finding = answers.get(step.number), by_place[step.place]
         key, now = words.key(shown), words.key(words.question_of(finding.revision))
         rows.append(
             {

@@ -72,9 +72,9 @@ class PublishForm(TimesForm):
         count = topics.total()
         usual = {"title": bank.name, "length": min(count, USUAL_LENGTH) or None}
         super().__init__(data, initial=usual | (_as_before(like) if like else {}))
-        self.fields["length"].help_text = ngettext(
-            "The bank has %d question.", "Chosen for them, one by one, from the bank’s %d.", count
-        ) % count
+        self.fields["length"].help_text = (
+            ngettext("The bank has %d question.", "Chosen for them, one by one, from the bank’s %d.", count) % count
+        )
         del topics[""]
         self._by_topic = len(topics) <= MOST_TOPICS
         if self._by_topic:

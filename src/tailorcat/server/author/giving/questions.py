@@ -45,7 +45,7 @@ class Finding:
 
     @property
     def text(self) -> str:
-        return as_plain(words.question_of(self.revision).text)
+        return as_plain(words.question_of(self.revision).text) or self.revision.item.id
 
     @property
     def withdrawn(self) -> bool:
@@ -66,6 +66,10 @@ class Finding:
     @property
     def percent(self) -> int:
         return round(100 * (self.expected or 0))
+
+    @property
+    def width(self) -> str:
+        return charts.across(self.percent)
 
 
 def findings(test: Test, standings: Standings) -> list[Finding]:
@@ -107,7 +111,6 @@ def question(request: HttpRequest, test: Test, place: int) -> HttpResponse:
         final=standings.final,
         passage=html(asked.passage, media),
         text=html(asked.text, media),
-        key=words.key(asked),
         form=form,
         **_tally(test, place, asked, media),
     )

@@ -16,13 +16,14 @@ from tailorcat.server.author.giving.roster import folded, sought
 from tailorcat.server.models import Test
 from tailorcat.server.services import gradebook, releases
 from tailorcat.server.services.engines import engine_of
-from tailorcat.server.services.gradebook import GRADED, Line, State
+from tailorcat.server.services.gradebook import Line, Score, State
 from tailorcat.server.services.standings import Standings, whole
 
-_STATES = {state: rank for rank, state in enumerate(State)}
+_STATES = {state: rank for rank, state in enumerate(State)} | {State.INCOMPLETE: -1}
+"""Those that wait for the author's decision come first."""
 COLUMNS: dict[str, tuple[Any, Callable[[Line], Any]]] = {
     "name": (_("Name"), lambda line: folded(line.seat.name)),
-    "percent": (_("Percent"), lambda line: line.score and line.score.percent),
+    "percent": (_("Percent"), lambda line: line.grade and line.grade.percent),
     "level": (_("Level"), lambda line: line.level and line.score and line.score.percent),
     "right": (_("Right"), lambda line: line.score and line.score.right),
     "state": (_("State"), lambda line: _STATES[line.seat.state]),
@@ -34,7 +35,8 @@ COLUMNS: dict[str, tuple[Any, Callable[[Line], Any]]] = {
 def results(request: HttpRequest, test: Test) -> HttpResponse:
     standings = releases.standings_of(test)
     lines = gradebook.lines(test, standings, gradebook.seats(gradebook.examinees(test)))
-    percents = [line.score.percent for line in lines if line.score and line.seat.state in GRADED]
+    percents = [line.grade.percent for line in lines if line.grade]
+    counts = Counter(line.seat.state for line in lines)
     sort = request.GET.get("sort", "")
     sort = sort if sort.removeprefix("-") in COLUMNS else "name"
     wanted = {seat.pk for seat in sought(request, (line.seat for line in lines))}
@@ -44,26 +46,26 @@ def results(request: HttpRequest, test: Test) -> HttpResponse:
         test,
         "results",
         final=standings.final,
-        counts=dict(Counter(line.seat.state.value for line in lines)),
-        graded=len(percents),
+        counts=gradebook.in_order(counts),
+        undecided=sum(line.seat.state == State.INCOMPLETE and line.score is not None for line in lines),
         median=whole(median(percents)) if percents else None,
         bars=charts.distribution(percents),
-        cuts=[charts.across(cut) for _name, cut in test.levels[1:]],
+        cuts=charts.cuts(test.levels),
         levels=_by_level(test, lines),
         topics=_by_topic(test, standings),
         suspects=[each for each in findings(test, standings) if each.suspect],
         page=page,
-        rows=[(line, figures(line)) for line in page],
+        rows=[(line, figures(line.grade)) for line in page],
         sort=sort,
         headings=_headings(test, sort),
     )
 
 
-def figures(line: Line) -> dict[str, Any] | None:
+def figures(score: Score | None) -> dict[str, Any] | None:
     """A percent and its interval, as they are written and drawn."""
-    if line.score is None:
+    if score is None:
         return None
-    values = {name: getattr(line.score, name) for name in ("percent", "low", "high")}
+    values = {name: getattr(score, name) for name in ("percent", "low", "high")}
     drawn = {f"{name}_at": charts.across(value) for name, value in values.items()}
     return {name: whole(value) for name, value in values.items()} | drawn
 
@@ -78,9 +80,10 @@ def _sorted(lines: list[Line], sort: str) -> list[Line]:
 def _headings(test: Test, sort: str) -> list[dict[str, Any]]:
     return [
         {
+            "name": name,
             "label": label,
             "order": {name: "ascending", f"-{name}": "descending"}.get(sort),
-            "next": name if sort == f"-{name}" or (name == "name" and sort != name) else f"-{name}",
+            "next": name if sort == f"-{name}" or (name in ("name", "state") and sort != name) else f"-{name}",
         }
         for name, (label, _key) in COLUMNS.items()
         if name != "level" or test.levels
@@ -104,8 +107,8 @@ def _by_topic(test: Test, standings: Standings) -> list[dict[str, Any]]:
     rows = {name: row for row, name in enumerate(names)}
     topic_of = [rows[revisions[place].item.topic] for place in standings.items["place"].tolist()]
     expected = 100 * np.bincount(topic_of, standings.items["expected"]) / np.bincount(topic_of)
-    right, asked = (standings.persons[name].sum(axis=0).tolist() for name in ("topic_right", "topic_asked"))
+    asked = standings.persons["topic_asked"].sum(axis=0).tolist()
     return [
-        {"name": name, "expected": round(share), "width": charts.across(share), "right": right[row], "asked": asked[row]}
+        {"name": name, "expected": round(share), "width": charts.across(share), "asked": asked[row]}
         for row, (name, share) in enumerate(zip(names, expected.tolist(), strict=True))
     ]

@@ -1,6 +1,7 @@
 """A test's own page: sharing it, watching it and closing it."""
 
 from typing import Any
+from urllib.parse import urlsplit
 
 import segno
 from django.contrib import messages
@@ -30,9 +31,18 @@ def qr_code(link: str) -> SafeString:
 @of_test
 def overview(request: HttpRequest, test: Test) -> HttpResponse:
     link = publishing.join_link(test)
-    settings = method_fields.changed(test.options)
-    settings.pop("method", None)
-    return show(request, test, "overview", link=link, qr=qr_code(link), settings=settings, **_class(request, test))
+    changed = method_fields.changed(test.options)
+    return show(
+        request,
+        test,
+        "overview",
+        link=link,
+        qr=qr_code(link),
+        only_here=urlsplit(link).hostname in ("localhost", "127.0.0.1", "::1"),
+        stock=test.entries.filter(withdrawn=False).count(),
+        settings=[(method_fields.label_of(name), value) for name, value in changed.items() if name != "method"],
+        **_class(request, test),
+    )
 
 
 @of_test
@@ -49,7 +59,8 @@ def _class(request: HttpRequest, test: Test) -> dict[str, Any]:
     return {
         "page": page,
         "seats": [(seat, answered.get(seat.attempt or 0, 0)) for seat in seats],
-        "counts": {state.value: count for state, count in gradebook.head_count(test).items()},
+        "counts": gradebook.in_order(gradebook.head_count(test)),
+        "median": None,
     }
 
 
