@@ -1,5 +1,7 @@
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import timedelta
+from operator import attrgetter
 
 import classroom
 import pytest
@@ -17,7 +19,7 @@ from tailorcat.methods.plan import METHODS
 from tailorcat.questions.marking import AskAgain, mark
 from tailorcat.server.examinee.answering import MARKING_SAYS
 from tailorcat.server.models import Answer, Attempt, Examinee, Step, Test
-from tailorcat.server.services import people, releases
+from tailorcat.server.services import people, releases, step_queries
 from tailorcat.server.services.people import Person, code_of
 from tailorcat.server.services.refitting import Worker
 from tailorcat.server.services.standings import Standing
@@ -171,6 +173,7 @@ def test_the_scripts_answer_is_one_request_with_no_lookup_of_people():
         reply = by_script(pupil, "answer", option=0)
     assert reply.status_code == 200 and "<title>Question 3" in reply.text and "<html" not in reply.text
     assert not any(table in query["sql"] for query in queries for table in ("session", "auth_", '_examinee"'))
+    assert sum("SAVEPOINT" not in query["sql"] for query in queries) == 4
 
 
 def test_row_13_the_selection_counts_at_zero():
@@ -265,3 +268,46 @@ def test_names_titles_and_questions_stay_text():
     visits = pupil.visit, lambda: pupil.named(odd), pupil.start, lambda: pupil.answer(option=0), pupil.visit
     for visit in (*visits, lambda: pupil.visit("leave")):
         assert odd in visit().text and "<script>" not in pupil.source
+
+
+def test_row_9_thirty_at_once_each_keep_their_own(transactional_db):
+    test = published()
+    pupils = [started(test, str(number)) for number in range(30)]
+
+    def sit(number):
+        try:
+            for step in range(5):
+                pupils[number].choose(right=number >> step & 1)
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(30) as threads:
+        list(threads.map(sit, range(30)))
+    for number in range(30):
+        answers = Answer.objects.filter(attempt__examinee__name=str(number)).order_by("number")
+        assert [each.mark for each in answers] == [number >> step & 1 for step in range(5)]
+
+
+def test_the_written_out_query_reads_what_the_orm_reads():
+    pupil = started(published(minutes=5, levels=LEVELS, closes_at=timezone.now() + timedelta(days=1))).choose()
+    by_script(pupil, "clock", option=1)
+    expected = Step.objects.get(number=1)
+    found = step_queries.latest_step(expected.attempt_id)
+    for path in ("attempt.test", "attempt"):
+        assert fields_of(attrgetter(path)(found)) == fields_of(attrgetter(path)(expected))
+    assert fields_of(found) == fields_of(expected) and found.draft == [1]
+
+
+def fields_of(row):
+    return [repr(field.value_from_object(row)) for field in row._meta.concrete_fields]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_questions_on_one_passage_come_together(method):
+    bank = classroom.bank().with_columns(a=1.0, b=0.0)
+    items = (replace(item, question=classroom.question(n, passage=Text(f"P{n % 4}"))) for n, item in enumerate(bank))
+    pupil, seen = started(published(Bank(tuple(items)), {"method": method, "length": 6})), []
+    while pupil.options:
+        seen += pupil.page.xpath("//section/div")[0].text_content().split()
+        pupil.choose(right=len(seen) % 2)
+    assert seen == [seen[0]] * 3 + [seen[3]] * 3

@@ -8,7 +8,7 @@ from django.test import Client
 from django.utils import timezone
 from pupils import Pupil, started
 
-from tailorcat.server.examinee import joining
+from tailorcat.server.examinee import guessing, joining
 from tailorcat.server.examinee.identity import sign_in
 from tailorcat.server.models import Answer, Attempt, Examinee, Failure, Test
 from tailorcat.server.services import amending, people, releases
@@ -90,13 +90,23 @@ def test_one_pupils_typos_lock_out_nobody_else():
     assert "Question 1" in clumsy.coded(sitting.code).text
 
 
-def test_fresh_cookies_do_not_escape_the_throttle_and_those_sitting_go_on():
+def test_fresh_cookies_do_not_escape_the_throttle_yet_the_class_gets_in(monkeypatch):
+    def at(period):
+        monkeypatch.setattr(guessing, "_period", lambda: period)
+
+    at(1000)
     test = published()
-    sitting = started(test)
-    for _ in range(joining.BY_ADDRESS.most - 1):
-        joining.BY_ADDRESS.fail(test.pk, "127.0.0.1")
-    assert [Pupil(test).coded(code).status for code in ("WRONG", sitting.code)] == [200, 429]
+    sitting, waiting = started(test), Pupil(test)
+    at(1001)
+    most = guessing.BY_ADDRESS.most
+    assert [Pupil(test).coded("WRONG").status for _ in range(most + 1)] == [200] * most + [429]
+    unlucky = Pupil(test)
+    for forged in ("", "999", "999:signature", guessing.stamp(1)):
+        assert unlucky.send(unlucky.form("code"), code=sitting.code, opened=forged).status == 429
+    assert "Question 1" in waiting.coded("A TYPO").coded(sitting.code).text
     assert "Question 1" in Pupil(test, "192.0.2.7").coded(sitting.code).text
+    at(1002)
+    assert "Question 1" in unlucky.coded(sitting.code).text
     assert "Question 2" in sitting.choose().text
 
 

@@ -39,7 +39,7 @@ def answer(request: HttpRequest, slug: str) -> HttpResponse:
     attempt = turn.attempt
     if attempt.test.mode == Test.Mode.PRACTICE and (given := attempt.answers.filter(number=number).first()):
         return feedback_page(request, attempt, given) if by_script(request) else go_to(slug, f"feedback/{number + 1}")
-    repeated = not turn.stored and turn.step is not None and 0 <= number < turn.step.number
+    repeated = not turn.stored and attempts.contradicts(attempt, number, response)
     if by_script(request):
         return turn_page(request, turn, repeated=repeated)
     return go_to(slug, "?repeated" if repeated else "")

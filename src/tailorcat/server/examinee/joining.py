@@ -2,7 +2,6 @@
 
 import math
 import secrets
-from datetime import timedelta
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -11,17 +10,14 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from tailorcat.errors import UserError
+from tailorcat.server.examinee.guessing import Guesser, stamp
 from tailorcat.server.examinee.identity import Stranger, examinee_of, sign_in, sign_out
 from tailorcat.server.examinee.pages import by_script, go_to, guarded, page
 from tailorcat.server.examinee.shown import outline_of
 from tailorcat.server.examinee.turns import turn_page
 from tailorcat.server.models import Examinee, Test
 from tailorcat.server.services import attempts, people
-from tailorcat.server.services.throttle import Throttle, address_of
 
-# A browser that is blocked adds nothing to its address's count, so one pupil's typos cannot lock out the class.
-BY_BROWSER = Throttle("code by browser", 10, timedelta(minutes=2))
-BY_ADDRESS = Throttle("code by address", 300, timedelta(minutes=2))
 
 
 @guarded
@@ -77,9 +73,9 @@ def _state(test: Test) -> str:
     return "open" if test.is_open(now) else "closed" if test.is_over(now) else "early"
 
 
-def _door(request: HttpRequest, test: Test, **problems: str) -> HttpResponse:
-    entered = {"name": request.POST.get("name", ""), "entered": request.POST.get("code", "")}
-    return page(request, "door", test, state=_state(test), ticket=secrets.token_hex(16), **entered, **problems)
+def _door(request: HttpRequest, test: Test, **notes: str) -> HttpResponse:
+    fields = {"name": request.POST.get("name", ""), "entered": request.POST.get("code", ""), "opened": stamp()}
+    return page(request, "door", test, state=_state(test), ticket=secrets.token_hex(16), **(fields | notes))
 
 
 def _enter_by_name(request: HttpRequest, test: Test) -> HttpResponse:
@@ -107,16 +103,16 @@ def _is_here(request: HttpRequest, examinee: Examinee) -> bool:
 def _enter_by_code(request: HttpRequest, test: Test) -> HttpResponse:
     if test.mode == Test.Mode.SIMULATED:
         return _door(request, test)
-    counts = (BY_BROWSER, request.META.get("CSRF_COOKIE")), (BY_ADDRESS, address_of(request))
-    if any(throttle.blocks(test.pk, key) for throttle, key in counts):
-        response = _door(request, test, code_problem=_("Too many wrong codes. Wait two minutes, then try again."))
+    guesser = Guesser(request, test)
+    if refusal := guesser.refusal():
+        response = _door(request, test, code_problem=refusal)
         response.status_code = 429
         return response
     if examinee := people.by_code(test, request.POST.get("code", "")):
         return _admit(examinee)
-    for throttle, key in counts:
-        throttle.fail(test.pk, key)
-    return _door(request, test, code_problem=_("That is not a code for this test. Check it and try again."))
+    guesser.fail()
+    problem = _("That is not a code for this test. Check it and try again.")
+    return _door(request, test, code_problem=problem, opened=stamp(guesser.period))
 
 
 def _admit(examinee: Examinee) -> HttpResponse:

@@ -18,6 +18,7 @@ from tailorcat.questions.marking import AskAgain, mark
 from tailorcat.responses import NOT_GIVEN
 from tailorcat.results import Stop
 from tailorcat.server.models import Answer, Attempt, Examinee, Revision, Step, Test
+from tailorcat.server.services import step_queries
 from tailorcat.server.services.engines import Engine, engine_of
 from tailorcat.server.services.people import deadline_for
 from tailorcat.server.services.writing import writing
@@ -88,6 +89,15 @@ def answer(attempt_id: int, number: int, response: Response) -> Turn:
         return _take(turn, _unshuffled(turn.step, response), last=_overdue(turn.attempt, now))
 
 
+def contradicts(attempt: Attempt, number: int, response: Response) -> bool:
+    """Whether step `number` has another answer than this one. The same one, sent again, does not."""
+    given = attempt.answers.filter(number=number).first()
+    try:
+        return given is not None and given.response != _unshuffled(attempt.steps.get(number=number), response)
+    except AskAgain:
+        return True
+
+
 def save_draft(attempt_id: int, number: int, response: Response) -> None:
     """Keep what is selected or typed so far. It is stored as sent, in the order shown."""
     with writing():
@@ -134,7 +144,7 @@ def _cut_short(attempt: Attempt) -> str:
 
 
 def _read(attempt_id: int) -> Turn:
-    step = Step.objects.select_related("attempt__test").filter(attempt_id=attempt_id).order_by("-number").first()
+    step = step_queries.latest_step(attempt_id)
     attempt = step.attempt if step else Attempt.objects.select_related("test").get(pk=attempt_id)
     if step is None or attempt.stop:
         return Turn(attempt)
@@ -157,11 +167,11 @@ def _take(turn: Turn, response: Response, *, last: bool) -> Turn:
     assert step is not None and turn.question is not None
     marked = mark(turn.question, response)
     option = NOT_GIVEN if marked.option is None else marked.option
-    earlier = Answer.objects.filter(attempt_id=attempt.pk).order_by("number").values_list("place", "counted", "option")
-    answered = [*(earlier if step.number else ()), (step.place, int(marked.correct), option)]
-    Answer.objects.create(
+    earlier = step_queries.marks_so_far(attempt.pk) if step.number else ()
+    answered = [*earlier, (step.place, int(marked.correct), option)]
+    given = Answer(
         test_id=attempt.test_id,
-        attempt=attempt,
+        attempt_id=attempt.pk,
         number=step.number,
         place=step.place,
         response=response,
@@ -169,6 +179,7 @@ def _take(turn: Turn, response: Response, *, last: bool) -> Turn:
         mark=int(marked.correct),
         counted=int(marked.correct),
     )
+    step_queries.insert(given)
     after = _go_on(attempt, engine_of(attempt.test), answered, last=last)
     return Turn(after.attempt, after.step, after.question, stored=True)
 
@@ -186,7 +197,8 @@ def _go_on(attempt: Attempt, engine: Engine, answered: list[tuple[int, int, int]
     place = engine.places[found]
     revision = engine.revisions[place]
     order = _order(revision, test.options, attempt.pk, place)
-    step = Step.objects.create(attempt=attempt, number=len(answered), place=place, revision=revision, order=order)
+    step = Step(attempt=attempt, number=len(answered), place=place, revision=revision, order=order)
+    step_queries.insert(step)
     if capped and not attempt.preview:
         test.entries.filter(place=place).update(shown=F("shown") + 1)
     return Turn(attempt, step, revision.item.question)
