@@ -38,10 +38,14 @@ def main(arguments: list[str]) -> int:
     testing = arguments[:1] == ["--test"]
     install("[test]" if testing else "")
     module = ["pytest", "-n", "auto", *arguments[1:]] if testing else ["tailorcat", *arguments]
-    child = subprocess.Popen([str(PYTHON), "-m", *module], cwd=ROOT if testing else None)
+    command = [str(PYTHON), "-m", *module]
+    if testing:
+        os.chdir(ROOT)
+    if os.name != "nt":
+        os.execv(PYTHON, command)  # No process is left between, so whatever ends this one ends the server.
+    child = subprocess.Popen(command)
     # Ctrl-C reaches the child by itself, and is the child's to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, lambda *_: child.terminate())
     return child.wait()
 
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 import tailorcat
+from tailorcat.cli import serving
 from tailorcat.cli.options import METHOD_PANELS, Panels, with_settings
 from tailorcat.cli.output import emit, print_sections, warn, working
 from tailorcat.cli.saving import check_output, save_bank
@@ -16,6 +17,7 @@ from tailorcat.lab.settings import Calibrating, Population, Replication
 from tailorcat.methods.irt.settings import Estimation
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app.add_typer(serving.commands)
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 ResponsesFile = Annotated[str, typer.Argument(metavar="RESPONSES", help="A table of answers, wide or long.")]

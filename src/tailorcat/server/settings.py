@@ -1,17 +1,24 @@
-"""Django's settings, from the environment that `launch.py` prepares.
+"""Django's settings, from the environment that `running/launch.py` prepares.
 
-TAILORCAT_DATA is the data folder. TAILORCAT_URL is the address that people use; if it starts with https, a proxy is
-taken to end TLS. TAILORCAT_HOSTS lists further host names that the server answers to.
+TAILORCAT_DATA is the data folder. TAILORCAT_URL is the address that people use, by default the one last served; if it
+starts with https, a proxy is taken to end TLS. TAILORCAT_HOSTS lists further host names that the server answers to.
 """
 
 import os
 from pathlib import Path
 from urllib.parse import urlsplit
 
-DATA = Path(os.environ.get("TAILORCAT_DATA", "tailorcat-data")).resolve()
-PUBLIC_URL = os.environ.get("TAILORCAT_URL", "http://127.0.0.1:8000").rstrip("/")
-_secret = DATA / "secret.key"
-SECRET_KEY = _secret.read_text().strip() if _secret.exists() else ""
+from tailorcat.server.running.folder import Folder
+from tailorcat.server.running.options import Keeping
+
+
+def _line(path: Path) -> str:
+    return path.read_text("utf-8").strip() if path.exists() else ""
+
+
+_folder = Folder(os.environ.get("TAILORCAT_DATA", Keeping.data))
+PUBLIC_URL = (os.environ.get("TAILORCAT_URL") or _line(_folder.address) or "http://127.0.0.1:8000").rstrip("/")
+SECRET_KEY = _line(_folder.secret)
 
 ALLOWED_HOSTS = [
     "localhost",
@@ -35,6 +42,7 @@ MIDDLEWARE = [
     "tailorcat.server.middleware.Guard",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
+    "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
@@ -57,7 +65,7 @@ TEMPLATES = [
 DATABASES = {
     "default": {
         "ENGINE": "django.db.backends.sqlite3",
-        "NAME": DATA / "tailorcat.sqlite3",
+        "NAME": _folder.database,
         "CONN_MAX_AGE": None,
         "OPTIONS": {
             # FULL syncs each commit, so an acknowledged answer survives a crash. Deleted data is overwritten.
@@ -81,16 +89,19 @@ LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English")]
 TIME_ZONE = "UTC"
 
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 if PUBLIC_URL.startswith("https://"):
     SECURE_PROXY_SSL_HEADER = "HTTP_X_FORWARDED_PROTO", "https"
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
-    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
 
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "handlers": {"stderr": {"class": "logging.StreamHandler", "level": "ERROR"}},
+    # A request for some other site is refused, and is no news.
+    "loggers": {"django.security.DisallowedHost": {"level": "CRITICAL"}},
     "root": {"handlers": ["stderr"], "level": "ERROR"},
 }

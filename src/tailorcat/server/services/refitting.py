@@ -54,8 +54,9 @@ class Following:
 
 
 class Worker:
-    def __init__(self) -> None:
-        self._name = uuid.uuid4().hex
+    def __init__(self, name: str = "") -> None:
+        """One that takes a dead worker's name has its lease at once."""
+        self._name = name or uuid.uuid4().hex
         self._renew_at = 0.0
         self._following: dict[int, Following] = {}
         self._resting: dict[int, tuple[int, int]] = {}
