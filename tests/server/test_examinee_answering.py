@@ -11,6 +11,7 @@ from django.db.models import F
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
+from lxml import html
 from pupils import LEVELS, PICTURE, SCRIPT, Pupil, only, sound, started, varied
 
 from tailorcat.bank import Bank, Item
@@ -159,10 +160,11 @@ def test_the_messages_listed_for_translators_are_those_that_marking_gives():
 
 def test_row_12_reloads_and_stale_forms_change_nothing():
     pupil = started(published())
-    form, wrong = pupil.form("answer"), pupil.place_of("b")
+    form, right, wrong = pupil.form("answer"), pupil.place_of("a"), pupil.place_of("b")
     shown = pupil.choose().options
     assert all(pupil.visit().options == shown for _ in range(5))
     assert pupil.send(form, option=wrong).options == shown and "first one stands" in pupil.text
+    assert "first one stands" not in pupil.send(form, option=right).text
     assert pupil.send(form, option=wrong, step="3").options == shown
     assert (Answer.objects.get().mark, Step.objects.count()) == (1, 2)
 
@@ -174,6 +176,17 @@ def test_the_scripts_answer_is_one_request_with_no_lookup_of_people():
     assert reply.status_code == 200 and "<title>Question 3" in reply.text and "<html" not in reply.text
     assert not any(table in query["sql"] for query in queries for table in ("session", "auth_", '_examinee"'))
     assert sum("SAVEPOINT" not in query["sql"] for query in queries) == 4
+
+
+@pytest.mark.parametrize("name", ["picture", "several", "truth", "words", "number", "passage"])
+def test_the_script_gets_the_same_question_as_a_full_page(monkeypatch, name):
+    pupil, now = asking(name, minutes=5), timezone.now()
+    monkeypatch.setattr(timezone, "now", lambda: now)
+    Test.objects.update(title="<b>\"'&%s")
+    fragment = html.fromstring(by_script(pupil, "answer", typed='"><i>' * 3000).text)
+    (token,) = pupil.answer(typed='"><i>' * 3000).page.xpath("//input[@name='csrfmiddlewaretoken']")
+    token.drop_tree()
+    assert html.tostring(fragment.get_element_by_id("page")) == html.tostring(pupil.page.get_element_by_id("page"))
 
 
 def test_row_13_the_selection_counts_at_zero():

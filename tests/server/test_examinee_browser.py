@@ -106,6 +106,7 @@ def test_every_kind_of_question_is_shown_and_accessible(door):
             assert stem.locator("msqrt").bounding_box()["width"] > 20 and "$" not in stem.inner_text()
         elif word == "نجم":
             expect(stem).to_have_css("direction", "rtl")
+            expect(page.locator("fieldset")).to_have_css("direction", "rtl")
         elif word == "ferry":
             passage, question = page.locator(".passage").bounding_box(), page.locator("#answer").bounding_box()
             assert passage["y"] == question["y"] and passage["x"] + passage["width"] < question["x"]

@@ -1,4 +1,4 @@
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import classroom
 import pytest
@@ -147,6 +147,12 @@ def test_before_opening_and_after_closing():
     assert "This test is closed" in waiting.start().text
     assert "Final" in Pupil(test).coded(done.code).text
     assert (Examinee.objects.count(), Attempt.objects.count()) == (2, 1)
+
+
+def test_without_a_script_times_are_in_the_tests_zone():
+    test = published()
+    Test.objects.update(opens_at=datetime(2099, 1, 5, 0, 30, tzinfo=UTC), zone="Asia/Tokyo")
+    assert "Jan. 5, 2099, 9:30 a.m. JST" in Pupil(test).text
 
 
 def test_a_simulated_test_takes_only_previews_which_say_so_on_every_page():

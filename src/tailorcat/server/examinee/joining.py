@@ -19,7 +19,6 @@ from tailorcat.server.models import Examinee, Test
 from tailorcat.server.services import attempts, people
 
 
-
 @guarded
 def join(request: HttpRequest, slug: str) -> HttpResponse:
     if request.method == "POST":

@@ -12,11 +12,13 @@ from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.urls import reverse
 
+from tailorcat.server.examinee import stencils
 from tailorcat.server.examinee.identity import Stranger
 from tailorcat.server.models import Attempt, Examinee, Test
 from tailorcat.server.services import people
 
 View = Callable[..., HttpResponse]
+FRAGMENT = "tailorcat/examinee/fragment.html"
 
 
 @lru_cache(maxsize=256)
@@ -37,15 +39,17 @@ def by_script(request: HttpRequest) -> bool:
 def page(request: HttpRequest, name: str, who: Test | Examinee | Attempt, /, **context: Any) -> HttpResponse:
     """No context processor runs, and for the script an attempt's examinee is not even looked up."""
     test = who if isinstance(who, Test) else who.test
-    context |= {"test": test, "here": address(test.slug), "preview": not isinstance(who, Test) and who.preview}
-    if by_script(request):
-        context["frame"] = "tailorcat/examinee/fragment.html"
-    else:
+    template = f"tailorcat/examinee/{name}.html"
+    context |= {"title": test.title, "here": address(test.slug), "preview": not isinstance(who, Test) and who.preview}
+    if by_script(request) and name == "question":
+        return HttpResponse(stencils.filled(template, FRAGMENT, context))
+    context |= {"test": test, "frame": FRAGMENT}
+    if not by_script(request):
         context |= {"frame": "tailorcat/examinee/frame.html", "csrf_token": get_token(request)}
         if not isinstance(who, Test):
             examinee = who.examinee if isinstance(who, Attempt) else who
             context |= {"examinee": examinee, "code": people.code_of(examinee)}
-    return HttpResponse(render_to_string(f"tailorcat/examinee/{name}.html", context))
+    return HttpResponse(render_to_string(template, context))
 
 
 def guarded(view: View) -> View:

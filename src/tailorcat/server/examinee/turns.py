@@ -43,8 +43,8 @@ def turn_page(
     rows = ((control, n, " checked" * (n in chosen), asked.options[own]) for n, own in enumerate(step.order))
     # A loop in the template would take several times as long, on the path of every answer.
     options = format_html_join("\n", _OPTION, rows)
-    standing = _progress(attempt, step.number)
-    return page(request, "question", attempt, asked=asked, options=options, typed=typed, **standing, **notes)
+    form = {"options": options, "typed": typed, "several": control == "checkbox", "numeric": asked.kind == "numeric"}
+    return page(request, "question", attempt, **form, **_wording(asked), **_progress(attempt, step.number), **notes)
 
 
 def feedback_page(request: HttpRequest, attempt: Attempt, answer: Answer) -> HttpResponse:
@@ -61,8 +61,12 @@ def feedback_page(request: HttpRequest, attempt: Attempt, answer: Answer) -> Htt
         for own in attempt.steps.get(number=answer.number).order
     ]
     key = "" if options else key_text(question)
-    review = {"asked": asked, "answer": answer, "options": options, "key": key, "explanation": explained.text}
-    return page(request, "feedback", attempt, **review, **_progress(attempt, answer.number))
+    review = {"answer": answer, "options": options, "key": key, "explanation": explained.text}
+    return page(request, "feedback", attempt, **review, **_wording(asked), **_progress(attempt, answer.number))
+
+
+def _wording(asked: shown.Asked) -> dict[str, str]:
+    return {"kind": asked.kind, "stem": asked.text, "passage": asked.passage, "unit": asked.unit}
 
 
 def _progress(attempt: Attempt, number: int) -> dict[str, Any]:
@@ -81,8 +85,8 @@ def _progress(attempt: Attempt, number: int) -> dict[str, Any]:
     minutes, rest = divmod(math.ceil(seconds), 60)
     reading = f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
     from_seconds = math.ceil(seconds) if attempt.deadline else CLOSING_SOON
-    clock = {"seconds": f"{seconds:.3f}", "reading": reading, "from": from_seconds, "early": seconds > from_seconds}
-    return found | {"clock": clock}
+    clock = {"seconds": f"{seconds:.3f}", "reading": reading, "shown_from": str(from_seconds)}
+    return found | clock | {"early": seconds > from_seconds}
 
 
 def _result_page(request: HttpRequest, attempt: Attempt, *, at_once: bool) -> HttpResponse:
