@@ -1,6 +1,5 @@
 """An item as stored JSON. Fields that a record lacks take their defaults, so that old records keep opening."""
 
-from dataclasses import asdict
 from typing import Any
 
 from tailorcat.bank import Item
@@ -9,11 +8,22 @@ from tailorcat.results import plain
 
 
 def item_to_json(item: Item) -> dict[str, Any]:
-    found: dict[str, Any] = plain(asdict(item))
+    found: dict[str, Any] = _json(item)
     if item.question:
         # JSON has no infinity; `plain` made an open end null.
         found["question"]["spans"] = [[each["low"], each["high"]] for each in found["question"]["spans"]]
     return {name: value for name, value in found.items() if value not in (None, "", [])}
+
+
+def _json(value: Any) -> Any:
+    """As `plain(asdict(value))`, whose copying would be most of the time that a large upload takes."""
+    if value is None or type(value) in (str, bool):
+        return value
+    if isinstance(value, tuple):
+        return [_json(each) for each in value]
+    if names := getattr(value, "__dataclass_fields__", None):
+        return {name: _json(getattr(value, name)) for name in names}
+    return plain(value)
 
 
 def with_tuples(data: dict[str, Any]) -> dict[str, Any]:

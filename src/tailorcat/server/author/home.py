@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 
+from tailorcat.server.author.banks.receiving import UploadForm
 from tailorcat.server.author.owned import author_of
 from tailorcat.server.models import QuestionBank, Test
 
@@ -23,5 +24,6 @@ def home(request: HttpRequest) -> HttpResponse:
     context = {
         "tests": [(test, test.is_open(now), test.is_over(now)) for test in counted.order_by("-created")],
         "banks": banks.annotate(questions=in_use).order_by("-created"),
+        "form": UploadForm(),
     }
     return render(request, "tailorcat/author/home.html", context)

@@ -12,8 +12,6 @@ urlpatterns = [
     path("password/", signing_in.change_password, name="password"),
     path("setup/<int:pk>/<token>/", signing_in.setup, name="setup"),
     path("demo/<token>/", signing_in.demo, name="demo"),
-    path("banks/new/", home.home, name="new_bank"),
-    path("banks/<int:pk>/", home.home, name="bank"),
-    path("banks/<int:pk>/media/<path:name>", home.home, name="bank_media"),
+    path("banks/", include("tailorcat.server.author.banks.urls")),
     path("", include("tailorcat.server.author.test_urls")),
 ]

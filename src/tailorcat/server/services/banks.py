@@ -1,17 +1,25 @@
 """Stored banks: importing, editing, and what their closed exams have taught."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
+from hashlib import sha256
+from itertools import chain, count
+from pathlib import PureWindowsPath
+from typing import Any
 
 import numpy as np
 from django.contrib.auth.models import User
-from django.db.models import Max, QuerySet
+from django.db.models import Max, Q, QuerySet, TextField, Value
+from django.db.models.fields.json import KT
+from django.db.models.functions import Concat
 from django.utils.translation import gettext as _
 
 from tailorcat import limits
 from tailorcat.bank import Bank, Item
 from tailorcat.content import Question
 from tailorcat.errors import UserError
+from tailorcat.formats.difficulty import levels_of
 from tailorcat.models.joint.evidence import Evidence
 from tailorcat.models.joint.final import bank_knowing
 from tailorcat.server.models import Entry, Media, QuestionBank, Revision
@@ -23,19 +31,53 @@ STATISTICS = *LEARNED, "d", "p_value", "item_total", "local_discrimination"
 
 
 def store(owner: User, bank: Bank, *, name: str = "", source: str = "", draft: bool = False) -> QuestionBank:
-    remarks = [
+    contents = [item_to_json(item) for item in bank]
+    with writing():
+        stored = QuestionBank.objects.create(
+            owner=owner, name=(name or bank.name)[:200], remarks=remarks_of(bank), source=source, draft=draft
+        )
+        append(stored, contents)
+        add_media(stored, bank.media)
+    return stored
+
+
+def remarks_of(bank: Bank) -> list[dict[str, Any]]:
+    return [
         {"where": remark.where, "reason": remark.reason, "skipped": skipped}
         for skipped, found in ((True, bank.skipped), (False, bank.notes))
         for remark in found
     ]
-    contents = [item_to_json(item) for item in bank]
+
+
+def append(bank: QuestionBank, contents: Sequence[dict[str, Any]]) -> list[Revision]:
+    """Put items, as stored JSON, after the last. Call it within `writing()`."""
+    limits.ITEMS.check(in_use(bank).count() + len(contents), bank.name)
+    last = bank.revisions.aggregate(last=Max("position"))["last"]
+    places = enumerate(contents, 0 if last is None else last + 1)
+    return Revision.objects.bulk_create(Revision(bank_id=bank.pk, position=n, data=data) for n, data in places)
+
+
+def rename(bank: QuestionBank, name: str) -> None:
     with writing():
-        stored = QuestionBank.objects.create(
-            owner=owner, name=(name or bank.name)[:200], remarks=remarks, source=source, draft=draft
-        )
-        Revision.objects.bulk_create(Revision(bank=stored, position=n, data=data) for n, data in enumerate(contents))
-        add_media(stored, bank.media)
-    return stored
+        QuestionBank.objects.filter(pk=bank.pk).update(name=name)
+
+
+def delete(bank: QuestionBank) -> None:
+    with writing():
+        if bank.tests.exists():
+            raise UserError(_("This bank has tests, whose results rest on its questions. It cannot be deleted."))
+        bank.delete()
+
+
+def media_of(bank: QuestionBank) -> QuerySet[Media]:
+    """Its pictures and sounds. A draft keeps its upload in the same table, under names that no picture can have."""
+    return bank.media.exclude(name__contains="/")
+
+
+def lasting_name(name: str, data: bytes) -> str:
+    """The name for a file that joins a bank later. By its own name, it could turn up in a published question."""
+    file = PureWindowsPath(name)
+    return f"{file.stem[:36]}-{sha256(data).hexdigest()[:12]}{file.suffix}"
 
 
 def add_media(bank: QuestionBank, files: Mapping[str, bytes]) -> None:
@@ -48,13 +90,37 @@ def in_use(bank: QuestionBank) -> QuerySet[Revision]:
     return bank.revisions.filter(current=True, retired=False).order_by("position")
 
 
+def column(revisions: QuerySet[Revision], field: str) -> list[str]:
+    """One text field of each item, without loading the rest."""
+    return [
+        str(value or "") for value in revisions.annotate(value=KT(f"data__{field}")).values_list("value", flat=True)
+    ]
+
+
+def search(revisions: QuerySet[Revision], words: str) -> QuerySet[Revision]:
+    """Those with every word in their id, topic or text. SQLite's LIKE would fold the case of ASCII alone."""
+    parts = (KT(f"data__{field}") for field in ("id", "topic", "question__text__source"))
+    joined = Concat(*chain.from_iterable((part, Value(" ")) for part in parts), output_field=TextField())
+    return revisions.alias(words=joined).filter(*(Q(words__iregex=re.escape(word)) for word in words.split()[:8]))
+
+
+def levels_in(bank: QuestionBank, labels: Sequence[str], but: int = -1) -> tuple[dict[str, float], dict[str, str]]:
+    """As `levels_of`, on the scale that the bank's questions use already, the one at position `but` aside."""
+    usual = column(in_use(bank).filter(data__has_key="level").exclude(position=but)[:1], "difficulty")
+    return levels_of([*usual * (len(labels) + 1), *labels])
+
+
+def free_id(wanted: str, taken: Container[str]) -> str:
+    return next(name for name in chain([wanted], (f"{wanted}-{n}" for n in count(2))) if name not in taken)
+
+
 def add(bank: QuestionBank, item: Item) -> Revision:
+    """An item with an empty id is numbered."""
     with writing():
-        limits.ITEMS.check(in_use(bank).count() + 1, bank.name)
-        if any(data["id"] == item.id for data in bank.revisions.filter(current=True).values_list("data", flat=True)):
+        taken = set(column(bank.revisions.filter(current=True), "id"))
+        if item.id in taken:
             raise UserError(_("This bank already has a question with the id “%s”. Choose another.") % item.id)
-        last = bank.revisions.aggregate(last=Max("position"))["last"]
-        return Revision.objects.create(bank=bank, position=0 if last is None else last + 1, data=item_to_json(item))
+        return append(bank, [item_to_json(replace(item, id=item.id or free_id(str(len(taken) + 1), taken)))])[0]
 
 
 def revise(old: Revision, item: Item, *, current: bool = True) -> Revision:
@@ -77,6 +143,8 @@ def retire(revision: Revision, retired: bool = True) -> None:
     """Keep a question out of tests published from now on, or let it back in."""
     with writing():
         Revision.objects.filter(bank_id=revision.bank_id, position=revision.position).update(retired=retired)
+        if not retired:
+            limits.ITEMS.check(in_use(revision.bank).count(), revision.bank.name)
 
 
 def _as_asked(question: Question | None) -> Question | None:

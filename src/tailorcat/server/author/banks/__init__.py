@@ -1,0 +1,1 @@
+"""The pages of a bank: uploading, looking through, editing and downloading."""

@@ -1,0 +1,102 @@
+"""A bank from a file's bytes, and a file's bytes from a bank.
+
+The readers and writers take paths, so each job gets an empty folder that lasts as long as it does. A reader looks for
+media only in and below the file's own folder, so an upload reaches nothing else on this machine.
+"""
+
+import io
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PureWindowsPath
+from tempfile import TemporaryDirectory
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from tailorcat.bank import Bank, Item, Remark
+from tailorcat.errors import UserError
+from tailorcat.formats.archive import Archive
+from tailorcat.formats.banks import inspect_bank
+from tailorcat.formats.cells import WORKBOOK_STARTS
+from tailorcat.formats.columns import count_known, find_columns, parse_mapping
+from tailorcat.formats.files import decode, write_bytes
+from tailorcat.formats.moodle.text_files import reader_of
+from tailorcat.formats.options import FileOptions
+from tailorcat.formats.table import read_tables
+from tailorcat.formats.writing import write_bank
+from tailorcat.formats.zipped import questions_in
+from tailorcat.questions.render import media_names
+from tailorcat.server.models import QuestionBank
+from tailorcat.server.services import banks
+
+_NEVER_TABLES = ".gift", ".aiken", ".xml", ".qti", ".zip", ".imscc"
+
+
+@dataclass
+class Layout:
+    """What can be chosen about how a file is read."""
+
+    workbook: bool = False
+    sheets: list[str] = field(default_factory=list)
+    header: list[str] = field(default_factory=list)
+    found: dict[str, str] = field(default_factory=dict)
+    """The column that each field gets when none is chosen."""
+
+
+def safe_name(name: str) -> str:
+    file = PureWindowsPath(re.sub(r"[^\w .,()-]", "_", name))
+    return (file.stem.strip(" .")[:50] or "questions") + file.suffix[:10].rstrip(" .")
+
+
+@contextmanager
+def _alone(name: str) -> Iterator[Path]:
+    with TemporaryDirectory(prefix="tailorcat-", ignore_cleanup_errors=True) as folder:
+        yield Path(folder, safe_name(name))
+
+
+def read(name: str, data: bytes, options: dict[str, str]) -> Bank:
+    with _alone(name) as path:
+        write_bytes(path, data)
+        return inspect_bank(path, **options)
+
+
+def layout_of(name: str, data: bytes, options: dict[str, str]) -> Layout:
+    """As much as can be made out. `read` says what is wrong with the rest."""
+    layout, encoding = Layout(), options.get("encoding")
+    with suppress(UserError), _alone(name) as path:
+        write_bytes(path, data)
+        suffix, mapped = path.suffix.lower(), parse_mapping(options.get("column"))
+        if suffix == ".zip" and (inner := questions_in(archive := Archive(path))):
+            return layout_of(inner, archive.read(inner) or b"", options)
+        if suffix in _NEVER_TABLES:
+            return layout
+        layout.workbook = data.startswith(WORKBOOK_STARTS)
+        if suffix == ".txt" and not layout.workbook and reader_of(decode(data, name, encoding)[0]):
+            return layout
+        tables = read_tables(path, FileOptions(encoding=encoding), lambda row: count_known(row, mapped))
+        layout.sheets = [table.sheet for table in tables if table.sheet]
+        tables = [table for table in tables if table.sheet == options.get("sheet")] or tables
+        table = max(tables, key=lambda table: count_known(table.header, mapped))
+        layout.header = [column for column in dict.fromkeys(table.header[:200]) if column]
+        layout.found = {name: table.header[place] for name, place in find_columns(table, {}).fields.items()}
+    return layout
+
+
+def media_used(item: Item) -> set[str]:
+    return {name for text in item.question.texts() for name in media_names(text)} if item.question else set()
+
+
+def written(bank: QuestionBank, suffix: str) -> tuple[str, bytes, list[Remark]]:
+    """A file's name and bytes, and what its format cannot hold. Media that is kept beside the file makes it a zip."""
+    items = banks.as_learned(bank, list(banks.in_use(bank)))
+    used = {name for item in items for name in media_used(item)}
+    media = {file.name: bytes(file.data) for file in banks.media_of(bank).iterator(1) if file.name in used}
+    with _alone(bank.name + suffix) as path:
+        losses = write_bank(replace(items, media=media), path)
+        files = sorted(file for file in path.parent.rglob("*") if file.is_file())
+        if len(files) == 1:
+            return path.name, path.read_bytes(), losses
+        with ZipFile(buffer := io.BytesIO(), "w", ZIP_DEFLATED) as archive:
+            for file in files:
+                archive.write(file, file.relative_to(path.parent))
+        return f"{path.stem}.zip", buffer.getvalue(), losses
