@@ -143,6 +143,15 @@ def test_a_saved_bank_serves_the_next_cohort_and_never_counts_its_answers_again(
     assert later.summary["cohort_mean"] == pytest.approx(-0.8, abs=0.2)
 
 
+def test_a_file_that_has_grown_is_not_counted_twice():
+    _, marks = made_up.answers(made_up.bank(30), 50)
+    learned = tailorcat.replay(marks[:30], length=8).learned_bank()
+    with pytest.raises(tailorcat.UserError, match="first 30 people"):
+        tailorcat.replay(marks, bank=learned, length=8)
+    assert len(tailorcat.replay(marks, bank=learned, length=8, frozen=True).ids) == 50
+    assert tailorcat.replay(marks[30:], bank=learned, length=8).learned_bank().column("answers").sum() == 50 * 8
+
+
 def test_an_edited_parameter_replaces_what_was_learned():
     learned = tailorcat.replay(made_up.answers(made_up.bank(5), 100)[1]).learned_bank()
     edited = Bank((replace(learned.items[0], b=3.0, se_b=None), *learned.items[1:]))

@@ -13,8 +13,8 @@ from tailorcat.lab.examinees import Recorded
 from tailorcat.lab.inputs import read_matched
 from tailorcat.methods.plan import Plan
 from tailorcat.models.agreement import lowest_if_undefined, pearson, spearman
-from tailorcat.models.joint.evidence import digest, rests_on, with_source
 from tailorcat.models.joint.final import FinalFit
+from tailorcat.models.joint.sources import counted_in, refuse_overlap, with_source
 from tailorcat.responses import Answers, Responses, numbers_of
 from tailorcat.results import Results, Scores
 from tailorcat.sitting.cohort import Progress, run
@@ -32,9 +32,10 @@ def replay(responses: Any, *, bank: Any = None, progress: Progress | None = None
     `arrival`, `seed`, and the method's settings.
     """
     record, items = read_matched(responses, bank, options)
-    source = digest(record)
-    counted = rests_on(items, source)
-    plan = Plan.of(**options | ({"frozen": True} if counted else {}))
+    plan, counted = Plan.of(**options), counted_in(items, record)
+    if counted and not plan.design.frozen:
+        refuse_overlap(items, record, counted)
+        plan = replace(plan, design=replace(plan.design, frozen=True))
     if plan.method_class.needs_pretest(items, plan.settings):
         results = _in_folds(plan, items, record, progress)
     else:
@@ -42,10 +43,15 @@ def replay(responses: Any, *, bank: Any = None, progress: Progress | None = None
     notes = (*record.notes, *results.notes)
     if counted:
         notes += (f"{items.name} has already learned from these responses, so they are not counted in it again.",)
+
+    def learned_bank() -> Bank:
+        refuse_overlap(items, record, counted)
+        return items if counted else with_source(results.learned_bank(), items, record)
+
     return replace(
         results,
         notes=notes,
-        learned_bank=lambda: items if counted else with_source(results.learned_bank(), items, source),
+        learned_bank=learned_bank,
         measure=lambda: agreement(results, record.answers, plan.design.seed),
     )
 

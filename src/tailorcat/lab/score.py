@@ -10,7 +10,7 @@ from tailorcat.lab.inputs import read_matched
 from tailorcat.methods.irt.settings import Estimation
 from tailorcat.methods.log import Log
 from tailorcat.methods.plan import Plan
-from tailorcat.models.joint.evidence import digest, rests_on
+from tailorcat.models.joint.sources import counted_in
 from tailorcat.results import Results, Stop
 from tailorcat.settings import declared, take
 from tailorcat.sitting.scoring import results_of
@@ -34,7 +34,7 @@ def score(responses: Any, *, bank: Any = None, **options: Any) -> Results:
     plan = Plan.of(
         method="irt",
         length=int(answers.lengths.max(initial=1)),
-        frozen=rests_on(items, digest(record)),
+        frozen=counted_in(items, record) > 0,
         **asdict(estimation),
     )
     stops = np.full(answers.n_persons, Stop.OUT_OF_ITEMS, np.int8)

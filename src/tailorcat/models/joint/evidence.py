@@ -1,20 +1,18 @@
 """What answers say about items, apart from any prior: the part of a fit that a later cohort can add to."""
 
-from dataclasses import dataclass, replace
-from hashlib import blake2b
+from dataclasses import dataclass
 
 import numpy as np
 
 from tailorcat.arrays import Bools, Floats, Ints
 from tailorcat.bank import Bank, Item
-from tailorcat.responses import Responses
 
 SLOPE, INTERCEPT, GUESS = range(3)
 FIXED = 1e7
 """The precision of a parameter that is given without a standard error."""
 UPPER = np.triu_indices(3)
 STORED = 11
-"""The numbers that `Evidence.stored` gives. Any after them are digests of the response files that went into it."""
+"""The numbers that `Evidence.stored` gives. Any after them name the response files that went into it (sources.py)."""
 
 
 def logit_guess(c: Floats) -> Floats:
@@ -91,30 +89,3 @@ def is_inherited(item: Item) -> bool:
 def calibrated(bank: Bank) -> Bools:
     """(items,): those whose parameters come from outside."""
     return np.array([item.b is not None and not is_inherited(item) for item in bank], bool)
-
-
-def digest(responses: Responses) -> float:
-    """A number that tells one set of responses from another, whatever the order of persons and items."""
-    lines = [
-        f"{name}:{wrong}:{right}"
-        for name, (wrong, right) in zip(responses.item_ids, responses.answers.tally(), strict=True)
-        if wrong + right
-    ]
-    totals = np.sort(responses.answers.number_right()).astype("<i8").tobytes()
-    return float(int.from_bytes(blake2b("\n".join(sorted(lines)).encode() + totals, digest_size=6).digest()))
-
-
-def rests_on(bank: Bank, source: float) -> bool:
-    """Whether the responses with this digest have already been counted in the bank."""
-    return any(source in item.evidence[STORED:] for item in bank)
-
-
-def with_source(bank: Bank, before: Bank, source: float) -> Bank:
-    """`bank`, with the digest of the responses that it learned from noted on each item that gained answers."""
-    items = (
-        replace(item, evidence=(*item.evidence, source))
-        if item.evidence and item.answers != (old.answers or 0)
-        else item
-        for item, old in zip(bank, before, strict=True)
-    )
-    return replace(bank, items=tuple(items))
