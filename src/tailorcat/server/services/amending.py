@@ -4,16 +4,17 @@ from dataclasses import replace
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.db import connection, transaction
 from django.db.models import F
 from django.utils.translation import gettext as _
 
 from tailorcat.content import Question
 from tailorcat.errors import UserError
 from tailorcat.questions.marking import AskAgain, key_text, mark
-from tailorcat.server.models import Act, Answer, Attempt, Examinee, Snapshot, Test
+from tailorcat.server.models import Act, Answer, Attempt, Entry, Examinee, Snapshot, Test
 from tailorcat.server.services import banks, releases
 from tailorcat.server.services.engines import Engine
-from tailorcat.server.services.standings import Standings
+from tailorcat.server.services.standings import Standings, for_scoring
 from tailorcat.server.services.writing import writing
 
 
@@ -32,7 +33,8 @@ def correct_key(test: Test, place: int, question: Question, actor: User) -> None
         if question == old:
             raise UserError(_("That is the key already."))
         item = replace(entry.revision.item, question=question)
-        entry.revision, entry.known = banks.revise(entry.revision, item, current=entry.revision.current), {}
+        entry.known = _still_needed(test, entry)
+        entry.revision = banks.revise(entry.revision, item, current=entry.revision.current)
         entry.save(update_fields=["revision", "known"])
         changed, previews = 0, set(test.attempts.filter(preview=True).values_list("pk", flat=True))
         for answer in test.answers.filter(place=place).only("test", "attempt", "response", "counted"):
@@ -42,6 +44,14 @@ def correct_key(test: Test, place: int, question: Question, actor: User) -> None
         detail = {"item": item.id, "was": key_text(old), "now": key_text(question), "answers_changed": changed}
         _rescore(test, actor, "correct_key", detail)
     releases.release(test)
+
+
+def _still_needed(test: Test, entry: Entry) -> dict[str, Any]:
+    """A new key voids what was known of a question. But a method that runs on given numbers keeps those it has."""
+    if test.options["method"] not in ("irt", "stradaptive"):
+        return {}
+    given = {name: value for name, value in entry.revision.data.items() if name in banks.STATISTICS}
+    return given if "b" in given else given | entry.known
 
 
 def withdraw(test: Test, place: int, actor: User, withdrawn: bool = True) -> None:
@@ -66,11 +76,20 @@ def delete_person(examinee: Examinee, actor: User) -> None:
                 release.save(update_fields=["data"])
         examinee.delete()
         _record(test, actor, "delete_person", {})
+    transaction.on_commit(_empty_journal)
+
+
+def _empty_journal() -> None:
+    """SQLite overwrites what is deleted, but its write-ahead log still holds older copies."""
+    with connection.cursor() as cursor:
+        cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def _rescore(test: Test, actor: User, kind: str, detail: dict[str, Any]) -> None:
     engine = Engine.load(test.pk)
-    engine.plan.build(engine.bank)  # If the method cannot run on what is left, this refuses and undoes the change.
+    # If the method cannot run on what is left, this refuses and undoes the change. A closed test need only be scored.
+    closed = Test.objects.filter(pk=test.pk, closed_at__isnull=False).exists()
+    (for_scoring(engine.plan) if closed else engine.plan).build(engine.bank)
     Test.objects.filter(pk=test.pk).update(released=False)
     _record(test, actor, kind, detail)
 

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tailorcat.methods.plan import Plan
 from tailorcat.models.joint.evidence import Evidence
 from tailorcat.models.joint.final import FinalFit
 from tailorcat.server.models import Release
@@ -104,10 +105,15 @@ class Standings:
         return replace(self, persons={name: column[kept] for name, column in self.persons.items()})
 
 
+def for_scoring(plan: Plan) -> Plan:
+    """Without the rules that only steer the choice of questions, which a withdrawal can leave impossible to meet."""
+    return Plan.of(**plan.options() | {"topics": None, "max_exposure": None})
+
+
 def compute(cohort: Cohort) -> tuple[Standings, FinalFit]:
     """A full fit. Call it outside any transaction."""
     engine, log = cohort.engine, cohort.log()
-    method, answers = engine.plan.build(engine.bank), log.answers()
+    method, answers = for_scoring(engine.plan).build(engine.bank), log.answers()
     results = results_of(method, log, list(map(str, cohort.rows)), np.zeros(log.n_persons, np.int8))
     final = results.scores.joint
     assert isinstance(final, FinalFit)

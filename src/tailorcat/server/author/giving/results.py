@@ -56,7 +56,7 @@ def results(request: HttpRequest, test: Test) -> HttpResponse:
         suspects=[each for each in findings(test, standings) if each.suspect],
         page=page,
         rows=[(line, figures(line.grade)) for line in page],
-        sort=sort,
+        namesakes=_namesakes(lines),
         headings=_headings(test, sort),
     )
 
@@ -68,6 +68,13 @@ def figures(score: Score | None) -> dict[str, Any] | None:
     values = {name: getattr(score, name) for name in ("percent", "low", "high")}
     drawn = {f"{name}_at": charts.across(value) for name, value in values.items()}
     return {name: whole(value) for name, value in values.items()} | drawn
+
+
+def _namesakes(lines: list[Line]) -> set[int]:
+    """An open link lets someone start again under the same name, which the author should see."""
+    names = {line.seat.pk: " ".join(line.seat.name.casefold().split()) for line in lines if line.seat.attempt}
+    counts = Counter(names.values())
+    return {person for person, name in names.items() if counts[name] > 1}
 
 
 def _sorted(lines: list[Line], sort: str) -> list[Line]:
@@ -107,8 +114,14 @@ def _by_topic(test: Test, standings: Standings) -> list[dict[str, Any]]:
     rows = {name: row for row, name in enumerate(names)}
     topic_of = [rows[revisions[place].item.topic] for place in standings.items["place"].tolist()]
     expected = 100 * np.bincount(topic_of, standings.items["expected"]) / np.bincount(topic_of)
-    asked = standings.persons["topic_asked"].sum(axis=0).tolist()
+    right, asked = (standings.persons[name].sum(axis=0).tolist() for name in ("topic_right", "topic_asked"))
     return [
-        {"name": name, "expected": round(share), "width": charts.across(share), "asked": asked[row]}
+        {
+            "name": name,
+            "expected": round(share),
+            "width": charts.across(share),
+            "right": right[row],
+            "asked": asked[row],
+        }
         for row, (name, share) in enumerate(zip(names, expected.tolist(), strict=True))
     ]
