@@ -21,11 +21,18 @@ def _moodle_xml(bank: Bank, path: Path) -> list[Remark]:
     return write_moodle_xml(bank, path)
 
 
+def _qti(bank: Bank, path: Path) -> list[Remark]:
+    from tailorcat.formats.qti.writer import write_qti
+
+    return write_qti(bank, path)
+
+
 BANK_WRITERS: dict[str, Callable[[Bank, Path], list[Remark]]] = {
     ".csv": write_bank_table,
     ".xlsx": write_bank_table,
     ".gift": _gift,
     ".xml": _moodle_xml,
+    ".zip": _qti,
 }
 
 

@@ -1,0 +1,121 @@
+"""From QTI's content, which is XHTML (2.x, 3.0) or `material` (1.2), to texts."""
+
+import re
+from collections.abc import Callable, Iterable
+from html import escape, unescape
+from urllib.parse import unquote
+
+from tailorcat.content import Text
+from tailorcat.formats.markup import Element
+from tailorcat.formats.moodle.texts import AUTO, text_in
+from tailorcat.formats.qti.nodes import name_of, words
+from tailorcat.questions.tree import EMPTY, unsanitised_html
+
+BLANK = "_____"
+STAND_IN = "tailorcat-"
+"""QTI 2.1 has no `dir` or `<u>`. Classes such as `tailorcat-rtl` and `tailorcat-u` stand in for them."""
+
+Special = Callable[[Element, str], str | None]
+"""Given an element and its name, the HTML that takes its place, or None to keep it."""
+
+_SPACES = re.compile(r"[ \t\r\n]+")
+_ONLY_WORDS = re.compile(r"([^<]*)|<(p|div)>([^<]*)</\2>")
+_RENAMED = {"prompt": "div", "rubricblock": "div", "contentbody": "div", "qh5": "div", "infocontrol": "div"}
+_IMAGE = re.compile(r"""<img\s(?:[^<>"']|"[^"]*+"|'[^']*+')*+>""", re.IGNORECASE)
+_LATEX = re.compile(r"""\sdata-equation-content=(["'])(.+?)\1|/equation_images/([^"?]+)""", re.DOTALL)
+_MATERIAL_MEDIA = {"matimage": "img", "mataudio": "audio", "matvideo": "video", "matapplication": "embed"}
+_WORDS = ("mattext", "matemtext", "mat_formattedtext")
+_UNSHOWN = ("altmaterial", "response_extension", "render_extension")
+
+
+def html_within(element: Element, special: Special | None = None) -> str:
+    parts = [escape(element.text or "", quote=False)]
+    for child in element:
+        parts += html_of(child, special), escape(child.tail or "", quote=False)
+    return "".join(parts)
+
+
+def html_of(element: Element, special: Special | None = None) -> str:
+    tag = name_of(element.tag)
+    if special and (instead := special(element, tag)) is not None:
+        return instead
+    attributes = {name_of(name): str(value) for name, value in element.items() if name != "id"}
+    if STAND_IN in attributes.get("class", ""):
+        for word in re.findall(rf"{STAND_IN}([a-z]+)", attributes.pop("class")):
+            tag, attributes = (tag, attributes | {"dir": word}) if word in ("rtl", "ltr") else (word, attributes)
+    tag = _RENAMED.get(tag, tag)
+    opening = "".join([f"<{tag}", *(f' {name}="{escape(value)}"' for name, value in attributes.items()), ">"])
+    return opening if tag in EMPTY else f"{opening}{html_within(element, special)}</{tag}>"
+
+
+def text_of(html: str) -> Text:
+    """Plain where it is only words, so that it is easy to edit in a table."""
+    html = html.strip(" \t\r\n")
+    if found := _ONLY_WORDS.fullmatch(html):
+        return Text(unescape(_SPACES.sub(" ", found[1] or found[3] or "")).strip(" "))
+    return Text(_IMAGE.sub(_equation, html) if "equation" in html else html, "html")
+
+
+def joined(texts: Iterable[Text]) -> Text:
+    """One below the other."""
+    parts = [text for text in texts if text.source]
+    if len(parts) == 1:
+        return parts[0]
+    if all(part.markup == "plain" for part in parts):
+        return Text("\n\n".join(part.source for part in parts))
+    return Text("".join(f"<div>{unsanitised_html(part)}</div>" for part in parts), "html")
+
+
+def material(element: Element, special: Special | None = None) -> Text:
+    """Everything that a QTI 1.2 element shows. The pieces of one `material` run on, and each `material` is a block."""
+    blocks: list[Text] = []
+    _gather(element, special, blocks)
+    return joined(blocks)
+
+
+def _gather(element: Element, special: Special | None, blocks: list[Text]) -> None:
+    for child in element:
+        name = name_of(child.tag)
+        if special and (instead := special(child, name)) is not None:
+            blocks.append(text_of(instead))
+        elif name == "material":
+            pieces = [_piece(each) for each in child]
+            if len(pieces) == 1 and pieces[0].markup == "plain":
+                blocks.append(Text(pieces[0].source.strip()))
+            else:
+                blocks.append(text_of("".join(map(unsanitised_html, pieces))))
+        elif name not in _UNSHOWN:
+            _gather(child, special, blocks)
+
+
+def _piece(element: Element) -> Text:
+    name = name_of(element.tag)
+    if name in _WORDS:
+        source = element.text or ""
+        kind = (element.get("texttype") or element.get("type") or "").lower()
+        if len(element):
+            source, kind = html_within(element), "html"
+        if "html" in kind:
+            return Text(source, "html")
+        # Many programs put HTML in a text without saying so. One that says it is plain is believed.
+        text = Text(source) if "plain" in kind or not re.search("[<&]", source) else text_in(source, AUTO)
+        return Text(f"<em>{unsanitised_html(text)}</em>", "html") if name == "matemtext" else text
+    if tag := _MATERIAL_MEDIA.get(name):
+        held = f"data:{element.get('imagtype') or element.get('audiotype') or ''};base64,{words(element)}"
+        address = element.get("uri") or element.get("entityref") or held
+        opening = f'<{tag} src="{escape(address)}" alt="{escape(element.get("label", ""))}">'
+        return Text(opening if tag in EMPTY else f"{opening}</{tag}>", "html")
+    if name == "matbreak":
+        return Text("<br>", "html")
+    if name == "mat_extension":
+        return Text("".join(unsanitised_html(_piece(each)) for each in element), "html")
+    return Text(html_of(element), "html") if name == "math" else Text("")
+
+
+def _equation(image: re.Match[str]) -> str:
+    """Canvas shows a formula as a picture on its own server, and keeps the LaTeX in the tag."""
+    found = sorted(_LATEX.finditer(image[0]), key=lambda each: not each[2])
+    if not found:
+        return image[0]
+    latex = unescape(found[0][2]) if found[0][2] else unquote(unquote(found[0][3]))
+    return rf"\({escape(latex, quote=False)}\)"

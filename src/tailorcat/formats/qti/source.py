@@ -1,0 +1,84 @@
+"""Where a package's files come from, a zip or a folder, and the listing that its readers share."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import cached_property, partial
+from urllib.parse import unquote
+
+from tailorcat.bank import Bank, Remark
+from tailorcat.content import Question, Text
+from tailorcat.formats.markup import Element
+from tailorcat.formats.moodle.listing import Listing
+
+_FILE_BASE = re.compile(r"\$IMS[-_]CC[-_]FILE_?BASE\$/?", re.IGNORECASE)
+_BLACKBOARD_ID = re.compile(r"xid-\d+_\d+")
+
+
+class Source:
+    """`read` gives a file's bytes by its name in the package, or None. `names` is empty for a folder."""
+
+    def __init__(self, name: str, read: Callable[[str], bytes | None], names: Iterable[str] = ()) -> None:
+        self.name, self.read, self._names = name, read, names
+        self.listing = Listing(name)
+        self._notes: dict[str, None] = {}
+        self._passages: dict[tuple[str, Text], Text] = {}
+
+    def place(self, file: str, element: Element, title: str = "") -> str:
+        line = f"line {element.sourceline}" if file == self.name else f"{file}, line {element.sourceline}"
+        return f"{line} ({' '.join(title.split())[:40]})" if title.strip() else line
+
+    def note(self, reason: str) -> None:
+        self._notes[reason] = None
+
+    def bank(self) -> Bank:
+        bank = self.listing.bank()
+        return replace(bank, notes=(*bank.notes, *(Remark(self.name, reason) for reason in self._notes)))
+
+    def adopt(self, text: Text, file: str, search: bool = False) -> Text:
+        return self.listing.adopt(text, partial(self._media, file, search))
+
+    def adopted(self, question: Question, file: str, search: bool = False) -> Question:
+        """With its media stored. `search` is for QTI 1.2, whose programs each have a folder of their own in mind."""
+        if all(text.markup == "plain" or "=" not in text.source for text in question.texts()):
+            return question
+
+        def stored(text: Text) -> Text:
+            if text is not question.passage:
+                return self.adopt(text, file, search)
+            if (file, text) not in self._passages:
+                self._passages[file, text] = self.adopt(text, file, search)
+            return self._passages[file, text]
+
+        return question.with_texts(stored)
+
+    def _media(self, file: str, search: bool, reference: str) -> bytes | None:
+        path = _FILE_BASE.sub("", reference).replace("\\", "/")
+        places = [f"web_resources/{path}"] * (path != reference) + [beside(file, path)]
+        if search:
+            ident = _BLACKBOARD_ID.search(path)
+            ending = "/" + posixpath.normpath(path).casefold().lstrip("./")
+            named = self._by_ending.get(ident[0] if ident else posixpath.basename(ending), [])
+            fitting = [name for name in named if ident or f"/{name.casefold()}".endswith(ending)]
+            places += [path, *(fitting if len(fitting) == 1 else ())]
+        return next(filter(None, map(self.read, places)), None)
+
+    @cached_property
+    def _by_ending(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name in self._names:
+            last = posixpath.basename(name).casefold()
+            if not last.endswith(".xml"):  # Blackboard puts a record beside each file.
+                for ending in {last, *_BLACKBOARD_ID.findall(last)}:
+                    found.setdefault(ending, []).append(name)
+        return found
+
+
+def beside(file: str, path: str) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(file), path))
+
+
+def linked(file: str, address: str) -> str:
+    """The name in the package that an address in this file stands for."""
+    return beside(file, unquote(address.partition("#")[0]).replace("\\", "/"))
