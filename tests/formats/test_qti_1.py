@@ -128,7 +128,7 @@ def test_a_canvas_course_gives_each_question_once_with_its_pictures_and_formulas
             "non_cc_assessments/z.xml.qti": quiz(
                 old_item(labels(), A_IS_RIGHT, text, assessment_question_identifierref="copy")
             ),
-            "non_cc_assessments/b.xml.qti": f"<questestinterop><objectbank>{''.join(banked)}</objectbank></questestinterop>",
+            "non_cc_assessments/b.xml.qti": quiz(*banked, ident="b").replace("assessment", "objectbank"),
             "web_resources/My Media/a.png": PNG,
         },
     )

@@ -70,7 +70,7 @@ def test_a_round_trip_keeps_wording_and_marking(tmp_path_factory, bank):
 
 def test_a_round_trip_keeps_passages_media_direction_and_formulas(tmp_path):
     passage = Text('<p dir="rtl">שלום <u>x</u></p><img src="é.png" alt="A map">', "html")
-    text = Text(r'\(x^2\) <math><mi>y</mi></math><audio src="a.mp3"></audio><script>bad()</script>', "html")
+    text = Text(r'\(x^2\) <u dir="rtl">u</u><math><mi>y</mi></math><audio src="a.mp3"></audio><script>bad()</script>', "html")
     first = Item("007", Question("single_choice", text, OPTIONS, passage=passage), "a/b")
     second = Item("b c", Question("numeric", Text("How far?"), spans=(Span(0.1, 0.3),), passage=passage))
     bank = Bank((first, second), media={"é.png": PNG, "a.mp3": b"ID3"})
@@ -83,7 +83,7 @@ def test_a_round_trip_keeps_passages_media_direction_and_formulas(tmp_path):
         named = etree.fromstring(archive.read("imsmanifest.xml")).xpath("//@href")
         assert {name.replace("%C3%A9", "é") for name in named} | {"imsmanifest.xml"} == set(archive.namelist())
         assert sum("passage" in name for name in archive.namelist()) == 1
-        assert not re.search(b"<(script|audio|u)\\b| dir=", archive.read("item1.xml") + archive.read("passage1.html"))
+        assert not re.search(b"<(script|audio|u)\\b| dir=", archive.read("item1.xml"))
 
 
 def test_what_qti_cannot_hold_is_reported(tmp_path):

@@ -20,6 +20,7 @@ def parse_xml(data: bytes, name: str, encoding: str | None = None) -> Element:
         data = decode(data, name, encoding)[0].encode(errors="replace")
     if late := _LATE_DECLARATION.match(data):  # Pasting leaves blank lines on top. They move, so line numbers hold.
         data = late[2] + late[1] + data[late.end() :]
+    # Leave collect_ids alone: turning it off makes libxml2 load the DTD, whatever load_dtd says.
     parser = etree.XMLParser(
         encoding="utf-8" if encoding else None,
         resolve_entities=False,
@@ -28,7 +29,6 @@ def parse_xml(data: bytes, name: str, encoding: str | None = None) -> Element:
         huge_tree=True,  # An embedded picture can pass the default 10 MB for one text.
         remove_comments=True,
         remove_pis=True,
-        collect_ids=False,
     )
     try:
         root = etree.fromstring(data, parser)

@@ -52,7 +52,8 @@ class Quizzes:
         self._passages: dict[Element, Text] = {}
 
     def read(self) -> None:
-        for self._file, root in self._documents:
+        for file, root in self._documents:
+            self._file = file
             self._walk([root] if name_of(root.tag) != "questestinterop" else list(root), "", [], None)
 
     def _values(self, label: str) -> set[str]:

@@ -103,10 +103,8 @@ class _Package:
             return ""
         if passage not in self._passages:
             name, xhtml = f"passage{len(self._passages) + 1}.html", Xhtml(self._media)
-            body = xhtml.of(passage)
-            style = '<link rel="stylesheet" href="style.css"/>' * ("style.css" in xhtml.files)
-            head = f'<head><meta charset="utf-8"/><title>Passage</title>{style}</head>'
-            page = f'<!DOCTYPE html>\n<html xmlns="http://www.w3.org/1999/xhtml">{head}<body>{body}</body></html>\n'
+            head = '<head><meta charset="utf-8"><title>Passage</title></head>'
+            page = f"<!DOCTYPE html>\n<html>{head}<body>{xhtml.html(passage)}</body></html>\n"
             xhtml.files[name] = page.encode()
             self._passages[passage] = name, xhtml
         name, xhtml = self._passages[passage]

@@ -44,6 +44,11 @@ class Xhtml:
         self.lost: list[str] = []
 
     def of(self, text: Text) -> str:
+        html = self.html(text)
+        return html if text.markup == "plain" else self._written(tree(Text(html, "html")))
+
+    def html(self, text: Text) -> str:
+        """Safe HTML, for a file of its own."""
         source = _NOT_XML.sub("", printable(text.source))
         if len(source) < len(text.source.replace("\r\n", "\n")):
             self.lost.append("XML cannot hold control characters, and they are left out")
@@ -53,8 +58,7 @@ class Xhtml:
             return quoted(spaced).replace("\n", "<br/>")
         page = Page(self._address)
         # Read as verbatim, so that LaTeX stays as it was typed.
-        safe = sanitise(page.html(tree(Text(source, text.markup)), verbatim=True), page.sources)
-        return self._written(tree(Text(safe, "html")))
+        return sanitise(page.html(tree(Text(source, text.markup)), verbatim=True), page.sources)
 
     def _address(self, name: str) -> str | None:
         if name not in self._media:
