@@ -1,7 +1,9 @@
+import re
 import tempfile
 from dataclasses import replace
 
 import classroom
+import pupils
 import pytest
 from bank_uploads import MIXED, PNG, mixed_zip, zipped
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -48,7 +50,7 @@ def form_at(client, url):
     """What a browser would send of the form as it stands."""
     page = client.get(url)
     values = {field.name: field.value() for field in page.context["form"] if field.value()}
-    fields = {name: "on" if value is True else value.replace("\n", "\r\n") for name, value in values.items()}
+    fields = {name: "on" if value is True else re.sub("\r?\n", "\r\n", value) for name, value in values.items()}
     return fields | ({"revision": page.context["revision"].pk} if "revision" in page.context else {})
 
 
@@ -75,11 +77,14 @@ def test_a_zip_is_previewed_with_its_picture_and_all_that_is_missing(client):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1254"])
 def test_turkish_is_the_same_in_preview_test_and_export(client, encoding):
     page = upload(client, "soru.csv", "question;A;B;answer\nİstanbul;ğüş;0,5;A\n".encode(encoding))
+    if encoding == "cp1254" and page.context["problem"]:  # So short a file may fit several encodings.
+        assert "Choose the encoding under" in page.text
+        page = act(client, page, "read", encoding=encoding)
     assert all(f">{words}<" in page.text for words in ("İstanbul", "ğüş", "0,5"))
     bank = act(client, page).context["bank"]
     question = Engine.load(publishing.publish(bank, "Test", {"length": 1}).pk).bank.items[0].question
     assert [text.source for text in question.texts()] == ["İstanbul", "ğüş", "0,5"]
-    assert 'İstanbul,ğüş,"0,5"' in client.get(f"/banks/{bank.pk}/download/csv/").content.decode()
+    assert '"İstanbul","ğüş","0,5"' in client.get(f"/banks/{bank.pk}/download/csv/").content.decode()
     assert client.get(f"/banks/{bank.pk}/", {"q": "İSTANBUL"}).context["page"].paginator.count == 1
 
 
@@ -98,6 +103,13 @@ def test_columns_and_encoding_are_chosen_without_uploading_again(client, zip_it,
     assert [card["key"] for card in by_text.context["cards"]] == ["1", "2"]
     assert "changed in another window" in act(client, by_number).text
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_key_that_is_a_letter_does_not_hide_a_header_of_unknown_names(client):
+    page = upload(client, "a.csv", "Soru,Bir,Iki,Cevap\nNe?,x,y,A\nKim?,x,y,B\n")
+    assert "Say below which column" in page.text
+    page = act(client, page, "read", text="Soru", answer="Cevap", options=["Bir", "Iki"])
+    assert [card["key"] for card in page.context["cards"]] == ["x", "y"]
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.zip", "a.xlsx", "a.xml", "a.gift", "a.txt", "a.pdf", "..csv", "ü" * 200])
@@ -306,3 +318,10 @@ def test_a_bank_is_paged_searched_renamed_and_deleted(client):
     assert "<bdi>Renamed</bdi></h1>" in client.post(url + "name/", {"name": "Renamed"}, follow=True).text
     client.post(url + "delete/")
     assert not Revision.objects.exists()
+
+
+def test_an_examinee_sees_an_uploaded_picture_with_its_description(client):
+    bank = accepted(client, "a.zip", zipped({"a.csv": "\n".join(MIXED.splitlines()[:2]), "dot.png": PNG}))
+    pupil = pupils.started(publishing.publish(bank, "Test", {"length": 1}))
+    (address,) = pupil.page.xpath("//img[@alt='A single dot']/@src")
+    assert pupil.client.get(address).content == PNG

@@ -73,7 +73,8 @@ def layout_of(name: str, data: bytes, options: dict[str, str]) -> Layout:
         layout.workbook = data.startswith(WORKBOOK_STARTS)
         if suffix == ".txt" and not layout.workbook and reader_of(decode(data, name, encoding)[0]):
             return layout
-        tables = read_tables(path, FileOptions(encoding=encoding), lambda row: count_known(row, mapped))
+        # One known word, such as a key of "A", does not make a row the header.
+        tables = read_tables(path, FileOptions(encoding=encoding), lambda row: max(count_known(row, mapped), 1))
         layout.sheets = [table.sheet for table in tables if table.sheet]
         tables = [table for table in tables if table.sheet == options.get("sheet")] or tables
         table = max(tables, key=lambda table: count_known(table.header, mapped))

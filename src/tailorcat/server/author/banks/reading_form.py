@@ -55,6 +55,8 @@ NO_COLUMN = "="
 class ReadingForm(forms.Form):
     """It offers only what this file has."""
 
+    FIRST = "text", "answer"
+
     def __init__(self, upload: Upload, data: Any = None) -> None:
         super().__init__(data, initial=upload.chosen)
         layout, automatic = upload.layout, _("Automatic")
@@ -104,6 +106,7 @@ def for_pages(message: str) -> str:
     cures = {
         r"give --column(?: (?:or )?'\w+=[^']*')+": _("choose its column under “How the file is read”"),
         "give --encoding": _("choose the encoding under “How the file is read”"),
+        "put it beside the bank's file or in one zip with it": _("upload it in one zip with the questions"),
         "give another, or leave --encoding out": _("choose another"),
         "--column can map them": _("you can choose them under “How the file is read”"),
     }

@@ -68,6 +68,7 @@ def preview(request: HttpRequest, pk: int) -> HttpResponse:
             return redirect("new_test" if act == "publish" else "bank", pk)
     context = {"bank": draft, "upload": found, "into": into, "form": form, "reading": reading}
     context["problem"] = for_pages(found.problem)
+    context["unmapped"] = found.layout.header and "text" not in found.layout.found and not found.chosen.get("text")
     return render(request, "tailorcat/author/banks/preview.html", context | _contents(request, draft))
 
 
