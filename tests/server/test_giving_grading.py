@@ -152,6 +152,15 @@ def test_results_sort_search_and_page_in_a_fixed_number_of_queries(django_assert
     )
 
 
+def test_in_a_crowd_those_still_sitting_are_watched_first():
+    test = published()
+    crowd(test, 101)
+    sit(test, "slow", answers=2)
+    assert "Finished 101 Still sitting 1 slow Still sitting · 2 answers" in " ".join(
+        Teacher().visit("test_live", test.pk).page.xpath("//dt/text() | //dd/text() | //li[1]/*/text()")
+    )
+
+
 def test_a_wrong_key_is_pointed_out_and_correcting_it_keeps_the_earlier_release():
     test, teacher = published(options={"length": 12}), Teacher()
     crowd(test, 80, miskeyed=6)
@@ -202,14 +211,16 @@ def test_under_every_method_a_key_is_corrected_and_a_question_withdrawn(method):
 
 
 def test_a_question_that_the_shares_need_can_be_withdrawn_once_the_test_is_closed():
-    test = published(options={"length": 12, "topics": "even=1, odd=1"})
-    pupil = pupils.started(test, "ana").finish()
+    test = published(options={"length": 8, "topics": "even=3, odd=1"})
+    pupil, late = pupils.started(test, "ana").finish(), pupils.Pupil(test).named("bo")
+    attempts.begin(people.previewer(test, classroom.author()))
     teacher = Teacher().visit("test_question", test.pk, 0)
     assert "not withdrawn" in teacher.press("Withdraw and rescore").text
     releases.close(test, None)
     assert "The question is withdrawn" in teacher.press("Withdraw and rescore").text
-    assert "11 of 11" in teacher.visit("test_results", test.pk).row("ana")
-    assert pupil.visit().status == 200
+    assert "7 of 7" in teacher.visit("test_results", test.pk).row("ana")
+    assert pupil.visit().status == late.visit().status == 200
+    assert not test.examinees.filter(preview=True).exists()
 
 
 @pytest.mark.django_db(transaction=True)

@@ -87,9 +87,12 @@ def _empty_journal() -> None:
 
 def _rescore(test: Test, actor: User, kind: str, detail: dict[str, Any]) -> None:
     engine = Engine.load(test.pk)
-    # If the method cannot run on what is left, this refuses and undoes the change. A closed test need only be scored.
-    closed = Test.objects.filter(pk=test.pk, closed_at__isnull=False).exists()
-    (for_scoring(engine.plan) if closed else engine.plan).build(engine.bank)
+    plan = engine.plan
+    if Test.objects.filter(pk=test.pk, closed_at__isnull=False).exists():
+        # Without its preview, a closed test asks nobody anything more, so it need only be fit for scoring.
+        test.examinees.filter(preview=True).delete()
+        plan = for_scoring(plan)
+    plan.build(engine.bank)  # If the method cannot run on what is left, this refuses and undoes the change.
     Test.objects.filter(pk=test.pk).update(released=False)
     _record(test, actor, kind, detail)
 

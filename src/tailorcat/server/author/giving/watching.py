@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 import segno
 from django.contrib import messages
-from django.db.models import Count
+from django.db.models import Case, Count, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.safestring import SafeString, mark_safe
@@ -52,9 +52,13 @@ def live(request: HttpRequest, test: Test) -> HttpResponse:
 
 
 def _class(request: HttpRequest, test: Test) -> dict[str, Any]:
-    page = page_of(request, gradebook.examinees(test), 100)
-    seats = gradebook.seats(gradebook.examinees(test)[max(page.start_index() - 1, 0) : page.end_index()])
-    answers = Answer.objects.filter(attempt_id__in=[seat.attempt for seat in seats])
+    everyone = gradebook.examinees(test)
+    page = page_of(request, everyone, 100)
+    if page.has_other_pages():
+        # A class keeps its places. In a crowd, those still sitting come first.
+        everyone = everyone.order_by(Case(When(attempt__stop="", then=0), default=1), "pk")
+    seats = gradebook.seats(everyone[max(page.start_index() - 1, 0) : page.end_index()])
+    answers = Answer.objects.filter(attempt_id__in=[seat.attempt for seat in seats if seat.attempt])
     answered = dict(answers.values_list("attempt_id").annotate(Count("pk")))
     return {
         "page": page,
@@ -67,6 +71,8 @@ def _class(request: HttpRequest, test: Test) -> dict[str, Any]:
 @of_test
 @require_POST
 def preview(request: HttpRequest, test: Test) -> HttpResponse:
+    if test.closed_at:
+        return redirect("test", test.pk)
     response = redirect("join", test.slug)
     sign_in(response, people.previewer(test, author_of(request)))
     return response
