@@ -84,3 +84,21 @@ def test_damage(tmp_path_factory, data):
 def test_public_samples(shared):
     found, expected = counts(shared, "aiken")
     assert found == expected
+
+
+@pytest.mark.parametrize("key", ["ANSWER: B) C", "Answer: (b)", "Correct answer: B.", "ANSWER: b) the third letter"])
+def test_a_key_that_repeats_its_option(read, key):
+    [item] = read(f"Third letter?\n(a) A\n(b) C\n(c) 5\n{key}\n")
+    assert [option.text.source for option in item.question.options if option.correct] == ["C"]
+
+
+def test_a_second_key_that_is_no_option_is_not_passed_over(read):
+    assert "is not an option" in said(read(SAMPLE + "Q?\nA) x\nB) y\nANSWER: A) x, B) y\n").skipped)
+
+
+def test_an_explanation_is_feedback_and_not_part_of_the_next_question(read):
+    bank = read("One?\nA) x\nB) y\nANSWER: A\nExplanation: It is x.\nTwo?\nA) x\nB) y\nANSWER: B\n")
+    assert [(item.question.text, item.question.feedback) for item in bank] == [
+        (Text("One?"), Text("It is x.")),
+        (Text("Two?"), None),
+    ]

@@ -146,7 +146,7 @@ def test_every_sheet_of_questions_is_read(tmp_path):
     sheets = {"Help": [["Fill in the others."]], "Two": [["question", "key"], ["Ice floats.", True]]}
     bank = read_bank(workbook_file(tmp_path, One=[["text", "A", "B", "answer"], ["Half?", 0.5, 1, "A"]], **sheets))
     assert (bank.ids, keys(bank)) == (("1", "2"), ["0.5", "True"])
-    assert [note.where for note in bank.notes] == ["sheet 'Help'", "sheet 'One', row 2"]
+    assert [note.where for note in bank.notes] == ["sheet 'Help'"]
 
 
 @pytest.mark.parametrize(
@@ -190,3 +190,9 @@ def test_public_spreadsheets(shared):
     assert keys(banks["quizient_template.xls"]) == ["Ottawa", "True", "Ottawa or Ottawa, Ontario"]
     assert keys(banks["xls2moodle_advanced.xlsx"]) == ["A. Makarov"]
     assert [item.b for item in banks["catquiz_params_decimal_comma.csv"]] == [-3.321, 1.123, 11]
+
+
+def test_case_and_the_storing_of_accents_split_no_topic_or_key(read):
+    bank = read("text,A,B,answer,topic\nOne?,thé,eau,the\u0301,Café\nTwo?,x,y,A,CAFE\u0301\nThree?,é,e\u0301,A,\n")
+    assert ([item.topic for item in bank], keys(bank)) == (["Café", "Café"], ["thé", "x"])
+    assert "taken to be 'Café'" in bank.notes[0].reason and "identical options" in bank.skipped[0].reason

@@ -215,3 +215,13 @@ def test_too_many_questions(read):
 def test_public_samples(shared):
     found, expected = counts(shared, "gift")
     assert found == expected
+
+
+def test_empty_options_are_dropped_and_cloze_is_not_taken_for_options(read):
+    bank = read("One?{~a ~=b ~}\n\nTwo {1:MC:~a~=b}.\n\nThree {1:SA:=b}.\n\nFour?{~a =#b}")
+    assert [(option.text.source, option.correct) for option in bank.items[0].question.options] == [
+        ("a", False),
+        ("b", True),
+    ]
+    assert ["cloze" in remark.reason for remark in bank.skipped] == [True, True, False]
+    assert "right option is empty" in bank.skipped[2].reason

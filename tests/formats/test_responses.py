@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from table_files import text_file, workbook_file
 
-from tailorcat import UserError, limits, read_responses
+from tailorcat import UserError, limits, read_responses, replay
 from tailorcat.responses import Numbered
 
 MARKS = [[1, 0, -1], [-1, 1, 1]]
@@ -197,3 +197,12 @@ def test_public_responses_have_their_stated_sizes(shared):
     for name, persons, items in stated:
         responses = read_responses(shared / "data" / "responses" / f"{name}.csv")
         assert (len(responses.ids), len(responses.item_ids)) == (int(persons), int(items))
+
+
+def test_the_case_of_a_header_is_forgiven_against_a_key_and_a_bank(tmp_path):
+    key = text_file(tmp_path, "item,key\nq1,A\nq2,B\n", "key.csv")
+    bank = text_file(tmp_path, "item,b\nq2,0\nq1,1\n", "bank.csv")
+    [person] = replay(
+        text_file(tmp_path, "PERSON,Q1,Q2\nx,A,C\n"), bank=bank, key=key, method="fixed", length=2
+    ).to_dict()["persons"]
+    assert dict(zip(person["items"], person["answers"], strict=True)) == {"q1": 1, "q2": 0}

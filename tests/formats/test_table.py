@@ -69,5 +69,8 @@ def test_unreadable_workbooks(tmp_path, monkeypatch):
     with pytest.raises(UserError, match="past the limit"):
         read(path)
     path.write_bytes(path.read_bytes()[:200])
+    with pytest.raises(UserError, match=r"book\.xlsx .* is damaged"):
+        read(path)
+    path.write_bytes(b"\xd0\xcf\x11\xe0" + bytes(600))
     with pytest.raises(UserError, match="cannot be opened as a workbook"):
         read(path)

@@ -127,11 +127,15 @@ def test_formulas_stay_text_and_numbers_stay_numbers(tmp_path):
     assert cells[1] == [*row[:7], "", "", "end"]
 
 
-def test_plain_text_beside_html_is_escaped_and_losses_are_listed(tmp_path):
+def test_other_markup_beside_html_is_converted_and_media_is_saved_beside(tmp_path):
     mixed = replace(choice("a < b", "c"), text=Text("<b>Q</b>", "html"), feedback=Text("*f*", "markdown"))
-    losses = write_bank(replace(bank_of(mixed), media={"cat.png": b""}), tmp_path / "bank.csv")
-    assert ["cat.png" in losses[0].reason, "q0" in losses[1].reason] == [True, True]
-    assert read_bank(tmp_path / "bank.csv").items[0].question.options[0].text == Text("a &lt; b", "html")
+    [kept] = write_bank(replace(bank_of(mixed), media={"cat.png": b"cat"}), tmp_path / "bank.csv")
+    assert "cat.png" in kept.reason and (tmp_path / "cat.png").read_bytes() == b"cat"
+    question = read_bank(tmp_path / "bank.csv").items[0].question
+    assert (question.options[0].text, question.feedback) == (
+        Text("a &lt; b", "html"),
+        Text("<p><em>f</em></p>", "html"),
+    )
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):

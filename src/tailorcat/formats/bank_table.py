@@ -13,6 +13,7 @@ from tailorcat.formats.cells import Valued, exact_text, shown_text
 from tailorcat.formats.check import Faulty, checked
 from tailorcat.formats.columns import Columns, Mapped, count_known, find_columns, parse_mapping
 from tailorcat.formats.difficulty import levels_of
+from tailorcat.formats.keys import loosely
 from tailorcat.formats.media import Fetch, MediaStore, beside
 from tailorcat.formats.options import BankOptions
 from tailorcat.formats.parameters import NOT_KNOWN, NUMERIC_FIELDS, numbers_of_row, settle_parameters
@@ -41,8 +42,24 @@ def read_bank_table(source: object, options: BankOptions) -> Bank:
     sheets = _sheets(tables, mapped, notes)
     found = list(chain.from_iterable(_items(sheet, ids, notes) for sheet, ids in _with_ids(sheets)))
     store, fetch = MediaStore(), beside(source) if isinstance(source, str | PathLike) else {}.get
-    found = [_with_media(entry, store, fetch) for entry in found]
+    found = [_with_media(entry, store, fetch) for entry in _with_topics(found, notes)]
     return checked(tables[0].file, _with_levels(found, notes), notes + store.notes, store.files)
+
+
+def _with_topics(found: Sequence[Found], notes: list[Remark]) -> Iterator[Found]:
+    """Typed by hand, `Maths` and `maths` are one topic. The first spelling is kept."""
+    first: dict[str, str] = {}
+    kept: dict[str, str] = {}
+    for entry in found:
+        if isinstance(entry, Remark):
+            yield entry
+            continue
+        where, item = entry
+        if item.topic not in kept:
+            kept[item.topic] = first.setdefault(loosely(item.topic), item.topic)
+            if kept[item.topic] != item.topic:
+                notes.append(Remark(where, f"The topic '{item.topic}' was taken to be '{kept[item.topic]}'."))
+        yield entry if kept[item.topic] == item.topic else (where, replace(item, topic=kept[item.topic]))
 
 
 def _with_media(entry: Found, store: MediaStore, fetch: Fetch) -> Found:

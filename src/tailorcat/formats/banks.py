@@ -1,6 +1,8 @@
 """`read_bank`: from whatever holds a bank to the reader of its format."""
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -58,12 +60,27 @@ def inspect_bank(source: Any = None, **options: Any) -> Bank:
         return source
     source = BUNDLED if source is None else source
     suffix = Path(source).suffix.lower() if isinstance(source, str | Path) else ""
-    bank = _READERS.get(suffix, read_bank_table)(source, settings)
+    with _rare_collections():
+        bank = _READERS.get(suffix, read_bank_table)(source, settings)
     return bank if bank.skipped else usable(bank)
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """Nearly all that a reader makes is kept, and looking for garbage in it took a third of the time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        if usual[0] != 100_000:  # Otherwise an outer reader, or another thread's, will restore it.
+            gc.set_threshold(*usual)
 
 
 def usable(bank: Bank) -> Bank:
     if not bank.items:
         reasons = " ".join(f"At {remark.where}: {remark.reason}" for remark in bank.skipped[:3])
-        raise UserError(f"{bank.name} has no usable items. {reasons or 'Add a row for each item below the header.'}")
+        raise UserError(
+            f"{bank.name} has no usable items. {reasons or 'Add some, or check that it is the right file.'}"
+        )
     return bank

@@ -111,14 +111,15 @@ def _title(wanted: str, titles: list[str], name: str) -> str:
     return known[wanted.lower()]
 
 
-def _rows(sheet: Any, shown: Mapping[tuple[int, int], str] | None) -> Iterator[list[str]]:
+def _rows(sheet: Any, shown: Mapping[tuple[int, int], str | None] | None) -> Iterator[list[str]]:
     if sheet.start is not None:
         for number, row in enumerate(sheet.iter_rows(preserve_errors=True)):
             cells = list(map(_workbook_text, row))
             for place, column in enumerate(range(sheet.end[1] + 1 - len(row), sheet.end[1] + 1) if shown else ()):
-                if shown and (text := shown.get((number, column))) is not None:
+                if shown and (number, column) in shown:
                     cells[place] = cell = Valued(cells[place])
-                    cell.exact, cell.shown = repr(row[place]) if isinstance(row[place], float) else "", text
+                    cell.exact = repr(row[place]) if isinstance(row[place], float) else ""
+                    cell.shown = shown[number, column]
             yield cells
 
 

@@ -1,5 +1,6 @@
 """The check that every bank passes through, whatever its format."""
 
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import cache
@@ -85,7 +86,7 @@ def _question_fault(question: Question) -> str | None:
     if not keyed:
         return "It has no key. Give the right answer."
     # Case counts: "Which is capitalised correctly?" is a fair question.
-    texts = [" ".join(option.text.source.split()) for option in question.options]
+    texts = [" ".join(unicodedata.normalize("NFC", option.text.source).split()) for option in question.options]
     if len(set(texts)) < len(texts):
         return f"It has identical options ('{max(texts, key=texts.count)}'). Change or remove one."
     return None

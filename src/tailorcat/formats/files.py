@@ -8,13 +8,12 @@ from typing import TypeVar
 
 from tailorcat import limits
 from tailorcat.errors import UserError, listed
-from tailorcat.formats.alphabets import spelt_rightly
 
 T = TypeVar("T")
 
 # What spreadsheets and editors save. Each rarer candidate would be one more way to guess wrongly on a short file.
 _UNICODE = ["ascii", "utf_8", "utf_16", "utf_32"]
-_ENCODINGS = [*_UNICODE, "utf_16_le", "utf_16_be", *(f"cp{page}" for page in range(1250, 1258))]
+_ENCODINGS = [*_UNICODE, "utf_16_le", "utf_16_be", *(f"cp{page}" for page in range(1250, 1257))]
 _ENCODINGS += ["cp874", "cp932", "cp949", "cp950", "gb18030", "mac_roman"]
 _GUESSED = "The encoding was taken to be {}. If letters look wrong, give --encoding."
 
@@ -68,21 +67,17 @@ def _detect(data: bytes, name: str) -> tuple[str, list[str]]:
     from charset_normalizer import from_bytes
 
     # At the default threshold, valid UTF-8 that is rich in symbols is discarded as noise.
-    matches = list(from_bytes(data, threshold=100, cp_isolation=_ENCODINGS, preemptive_behaviour=False))
-    if not matches:
-        raise UserError(f"{name} is not text in a known encoding. Save it as UTF-8, or give --encoding.")
-    for match in matches:
-        if match.encoding in _UNICODE and "\0" not in str(match):
-            return str(match), []
-    best = matches[0]
-    if "\0" in str(best):
-        raise UserError(f"{name} is not a text file or a workbook. Save it as CSV or xlsx.")
-    readings = {encoding: str(match) for match in matches for encoding in match.could_be_from_charset}
-    if spelt := spelt_rightly(readings):
-        return readings[spelt], [_GUESSED.format(spelt)]
+    matches = from_bytes(data, threshold=100, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    # Its ranking is for legacy encodings: it can put one above valid UTF-8 that holds a formula.
+    unicode = (match for match in matches if match.encoding in _UNICODE and "\0" not in str(match))
+    if (best := next(unicode, matches.best())) is None or "\0" in (text := str(best)):
+        raise UserError(f"{name} is not a workbook, or text in a known encoding. Save it as UTF-8, or give --encoding.")
+    if best.encoding in _UNICODE:
+        return text, []
+    # Where the library has no preference, its first match is only the first by name.
     tied = [match for match in matches if (match.chaos, match.coherence) == (best.chaos, best.coherence)]
     if len(tied) > 1:
         place = len(os.path.commonprefix([str(match) for match in tied]))  # noqa: RUF071 (text, not paths)
         ways = ", ".join(f"{match.encoding} ({str(match)[max(place - 6, 0) : place + 9]!r})" for match in tied[:5])
         raise UserError(f"The encoding of {name} could be {ways}. Give --encoding, or save it as UTF-8.")
-    return str(best), [_GUESSED.format(best.encoding)]
+    return text, [_GUESSED.format(best.encoding)]

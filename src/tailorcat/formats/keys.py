@@ -1,7 +1,9 @@
 """What an answer cell means: options by letter, number or text; accepted words; or numbers with a tolerance."""
 
 import re
-from collections.abc import Iterable, Sequence
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from fractions import Fraction
 
 from tailorcat.content import Span, Unit
@@ -22,6 +24,13 @@ _LABEL = re.compile(r"(?:option|choice|answer)?[ _]?\(?([a-z]|[0-9]{1,2})[.):]?"
 _LABELLED = re.compile(r"\(?([A-Za-z])[.):] +(.+)")
 
 
+def matched(ids: Sequence[str], known: Collection[str]) -> list[str]:
+    """Each id as `known` spells it. Letter case is forgiven wherever that leaves one id on each side."""
+    theirs, ours = Counter(map(loosely, ids)), Counter(map(loosely, known))
+    spelt = {loose: name for name in known if ours[loose := loosely(name)] == theirs[loose] == 1}
+    return [spelt.get(loosely(name), name) for name in ids]
+
+
 def readings_of(key: str, options: Sequence[str]) -> Readings:
     """`options` has one text for each option column, the empty ones included."""
     parts = _BETWEEN.split(key)
@@ -32,7 +41,7 @@ def readings_of(key: str, options: Sequence[str]) -> Readings:
     elif labels and all(map(str.isalpha, labels)):
         places = {"answer_letter": [ord(label.lower()) - ord("a") for label in labels]}
     whole = _place_of(key, options)
-    places["answer_text"] = [whole] if whole >= 0 else [_place_of(part, options) for part in parts]
+    places["answer_text"] = [whole] if whole >= 0 or parts == [key] else [_place_of(part, options) for part in parts]
     filled = {place for place, option in enumerate(options) if option}
     return {style: named for style, each in places.items() if (named := frozenset(each)) <= filled}
 
@@ -59,8 +68,13 @@ def _place_of(text: str, options: Sequence[str]) -> int:
     return folded.index(_folded(text)) if folded.count(_folded(text)) == 1 else -1
 
 
+def loosely(text: str) -> str:
+    """Without differences of case, of spacing, or of how an accent is stored."""
+    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+
+
 def _folded(text: str) -> str | bool:
-    words = " ".join(text.casefold().split())
+    words = loosely(text)
     return TRUTH.get(words, words)
 
 

@@ -12,7 +12,7 @@ from tailorcat.arrays import Bools, Ints
 from tailorcat.errors import UserError, listed
 from tailorcat.formats.cells import cell_text
 from tailorcat.formats.columns import ID_NAMES, KEY_NAMES
-from tailorcat.formats.keys import TRUTH
+from tailorcat.formats.keys import TRUTH, loosely, matched
 from tailorcat.formats.options import FileOptions, ResponseOptions
 from tailorcat.formats.parameters import NOT_KNOWN
 from tailorcat.formats.table import TOO_LONG, plain_name, read_tables
@@ -150,6 +150,7 @@ def read_key(source: object, item_ids: Sequence[str], options: ResponseOptions) 
         key = {cell_text(item): cell_text(answer).strip() for item, answer in source.items()}
     else:
         name, key = _key_table(source, item_ids, FileOptions(options.encoding))
+    item_ids = matched(item_ids, key)
     if lacking := [item for item in item_ids if not key.get(item)]:
         raise UserError(
             f"{name} has no answer for {listed(lacking)}. Add them, or name in --ignore-columns any that are not items."
@@ -159,15 +160,15 @@ def read_key(source: object, item_ids: Sequence[str], options: ResponseOptions) 
 
 def _key_table(source: object, item_ids: Sequence[str], options: FileOptions) -> tuple[str, dict[str, str]]:
     """A key has a row for each item, or one row under the items' ids."""
-    ids, usual = set(item_ids), {*ID_NAMES.split(), *KEY_NAMES.split()}
+    ids, usual = set(map(loosely, item_ids)), {*ID_NAMES.split(), *KEY_NAMES.split()}
 
     def recognise(cells: Sequence[str]) -> int:
-        return sum(2 * (plain_name(cell) in usual) + (cell.strip() in ids) for cell in cells)
+        return sum(2 * (plain_name(cell) in usual) + (loosely(cell) in ids) for cell in cells)
 
     table = max(read_tables(source, options, recognise), key=lambda table: recognise(table.header))
     rows = [(number, list(map(str.strip, cells))) for number, cells in islice(table.rows, limits.ITEMS.most + 1)]
     limits.ITEMS.check(len(rows), table.name)
-    if len(rows) == 1 and ids <= set(table.header):
+    if len(rows) == 1 and ids <= set(map(loosely, table.header)):
         return table.name, dict(zip(table.header, rows[0][1], strict=False))
     names = list(map(plain_name, table.header))
     item = next((names.index(name) for name in ID_NAMES.split() if name in names), 0)
@@ -175,7 +176,7 @@ def _key_table(source: object, item_ids: Sequence[str], options: FileOptions) ->
     if answer is None:
         raise UserError(f"{table.name} is not a key. It needs the columns 'item' and 'key'.")
     key: dict[str, str] = {}
-    for number, cells in [(table.header_row, table.header), *rows] if table.header[item] in ids else rows:
+    for number, cells in [(table.header_row, table.header), *rows] if loosely(table.header[item]) in ids else rows:
         if len(cells) > len(names):
             raise UserError(f"{table.name}, row {number}: {TOO_LONG}")
         if key.setdefault(cells[item], cells[answer]) != cells[answer]:

@@ -17,30 +17,17 @@ from tailorcat import limits
 from tailorcat.errors import UserError
 from tailorcat.formats.archive import Archive
 from tailorcat.formats.markup import Element, parse_xml
+from tailorcat.formats.number_formats import BUILT_IN, shown_number
 
-Shown = dict[tuple[int, int], str]
-"""The text of each number or date, by (row, column) from 0: empty for the general format, and absent if not known."""
-
-# ECMA-376 part 1, 18.8.30. The ids left out (such as 14, the short date) follow the reader's country.
-_BUILT_IN = {
-    0: "@",
-    49: "@",
-    1: "0",
-    2: "0.00",
-    3: "#,##0",
-    4: "#,##0.00",
-    9: "0%",
-    10: "0.00%",
-}
-_BUILT_IN |= {11: "0.00E+00", 12: "# ?/?"}
-_BUILT_IN |= {13: "# ??/??", 15: "d-mmm-yy", 16: "d-mmm", 17: "mmm-yy", 18: "h:mm AM/PM", 19: "h:mm:ss AM/PM"}
-_BUILT_IN |= {20: "h:mm", 21: "h:mm:ss", 37: "#,##0 ;(#,##0)", 38: "#,##0 ;(#,##0)", 39: "#,##0.00;(#,##0.00)"}
-_BUILT_IN |= {40: "#,##0.00;(#,##0.00)", 45: "mm:ss", 46: "[h]:mm:ss", 48: "##0.0E+0"}
+Shown = dict[tuple[int, int], str | None]
+"""The text of each number or date, by (row, column) from 0: empty for the general format, and None if not known."""
 
 # A sheet can have ten million cells, and a tree of them would cost more than all the rest of the reading.
 _FILLED = rb"<(?:\w+:)?c(?=[\s>])(?=[^<>]*+(?<!/)>(?!</))"
 _PLACE = re.compile(_FILLED + rb"(?:[^<>]*?\sr\s*=\s*[\"']([A-Za-z]*)(\d*))?")
-_VALUE = re.compile(_FILLED + rb"([^<>]*)>\s*(?:<(?:\w+:)?f\b[^<]*+(?:</[\w:]+>)?\s*)?<(?:\w+:)?v>([^<]*)")
+_CONTENT = rb"([^<>]*)>\s*(?:<(?:\w+:)?f\b[^<]*+(?:</[\w:]+>)?\s*)?<(?:\w+:)?v>([^<]*)"
+_VALUE = re.compile(_FILLED + _CONTENT)
+_UNSHARED = re.compile(_FILLED + rb'(?![^<>]* t="s")' + _CONTENT)
 _ROW = re.compile(rb"<(?:\w+:)?row\s[^<>]*?\br\s*=\s*[\"'](\d+)")
 _ATTRIBUTE = re.compile(rb"\s([rst])\s*=\s*[\"'](\w+)")
 _TABLE, _OFFICE = (f"{{urn:oasis:names:tc:opendocument:xmlns:{part}:1.0}}" for part in ("table", "office"))
@@ -93,7 +80,7 @@ def _xlsx_sheets(archive: Archive, titles: list[str], formats: bool) -> Iterator
         if filled * max(lengths, default=0) > limits.UNPACKED_BYTES.most:  # Each cell gets a copy of a shared text.
             uses = (int(value) for cell, value in _xlsx_values(xml) if cell.get(b"t") == b"s")
             limits.UNPACKED_BYTES.check(sum(lengths[use] for use in uses), where)
-        yield title, dict(_xlsx_shown(xml, codes, from_1904)) if codes else {}
+        yield title, _xlsx_shown(xml, codes, from_1904) if codes else {}
 
 
 def _xlsx_reach(xml: bytes) -> tuple[int, int, int]:
@@ -114,28 +101,27 @@ def _column(letters: bytes) -> int:
     return reduce(lambda number, letter: number * 26 + letter - ord("A") + 1, letters[:8].upper(), 0)
 
 
-def _xlsx_values(xml: bytes) -> Iterator[tuple[dict[bytes, bytes], bytes]]:
-    return ((dict(_ATTRIBUTE.findall(cell[1])), cell[2]) for cell in _VALUE.finditer(xml))
+def _xlsx_values(xml: bytes, cells: re.Pattern[bytes] = _VALUE) -> Iterator[tuple[dict[bytes, bytes], bytes]]:
+    return ((dict(_ATTRIBUTE.findall(cell[1])), cell[2]) for cell in cells.finditer(xml))
 
 
 def _format_codes(styles: Element) -> dict[bytes, str]:
     """By a cell's style number."""
     own = {int(each.get("numFmtId", 0)): each.get("formatCode", "") for each in styles.iterfind("{*}numFmts/*")}
-    known = _BUILT_IN | own
+    known = BUILT_IN | own
     numbers = (int(style.get("numFmtId", 0)) for style in styles.iterfind("{*}cellXfs/*"))
     return {b"%d" % style: known[number][:255] for style, number in enumerate(numbers) if number in known}
 
 
-def _xlsx_shown(xml: bytes, codes: dict[bytes, str], from_1904: bool) -> Iterator[tuple[tuple[int, int], str]]:
-    from xlfmt import format_value  # type: ignore[import-untyped]
-
-    for cell, value in _xlsx_values(xml):
-        if (code := codes.get(cell.get(b"s", b"0"))) and cell.get(b"t", b"n") == b"n" and b"r" in cell:
-            letters = cell[b"r"].rstrip(b"0123456789")
-            with suppress(ValueError, ArithmeticError):  # Such as a date past 9999. The bank's notes name the cell.
+def _xlsx_shown(xml: bytes, codes: dict[bytes, str], from_1904: bool) -> Shown:
+    shown: Shown = {}
+    for cell, value in _xlsx_values(xml, _UNSHARED):
+        if cell.get(b"t", b"n") == b"n" and b"r" in cell:
+            letters, code = cell[b"r"].rstrip(b"0123456789"), codes.get(cell.get(b"s", b"0"))
+            with suppress(ValueError, ArithmeticError):  # A damaged cell, which is left to calamine.
                 place = int(cell[b"r"][len(letters) :]) - 1, _column(letters) - 1
-                shown = "" if code.lower() in ("general", "@") else format_value(float(value), code, from_1904)
-                yield place, " ".join(shown.split())
+                shown[place] = shown_number(float(value), code, from_1904) if code else None
+    return shown
 
 
 def _ods_sheets(archive: Archive) -> Iterator[tuple[str, Shown]]:

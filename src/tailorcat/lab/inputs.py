@@ -8,6 +8,7 @@ import numpy as np
 from tailorcat.bank import Bank
 from tailorcat.errors import UserError, listed, suggestion
 from tailorcat.formats.banks import read_bank
+from tailorcat.formats.keys import matched
 from tailorcat.formats.options import ResponseOptions, SecondFileOptions
 from tailorcat.formats.responses import read_responses
 from tailorcat.responses import Numbered, Responses
@@ -31,12 +32,13 @@ def read_matched(source: Any, bank_source: Any, options: dict[str, Any]) -> tupl
                 "Give one column an item, in the bank's order."
             )
     else:
-        if unknown := [name for name in responses.item_ids if name not in bank.index]:
+        ids = matched(responses.item_ids, bank.ids)
+        if unknown := [name for name in ids if name not in bank.index]:
             raise UserError(
                 f"{responses.name} has answers to {listed(unknown, 4)}, which {bank.name} lacks. "
                 f"Use the same item ids in both. {suggestion(unknown[0], bank.ids)}"
             )
-        places = np.array([bank.index[name] for name in responses.item_ids], np.int16)
+        places = np.array([bank.index[name] for name in ids], np.int16)
         answers = replace(answers, items=places[answers.items], n_items=len(bank))
     notes = (*responses.notes, *(note.replace("--encoding", "--bank-encoding") for note in bank_notes(bank)))
     return replace(responses, item_ids=bank.ids, answers=answers, notes=notes), bank

@@ -10,7 +10,6 @@ from typing import Any
 from tailorcat.bank import Bank, Item, Remark
 from tailorcat.content import Question, Text
 from tailorcat.errors import UserError
-from tailorcat.methods.stradaptive.pool import check_pool
 from tailorcat.questions.marking import key_text
 from tailorcat.questions.render import as_plain, media_names
 from tailorcat.results import SHOWN_ROWS, Result, Table, plain
@@ -30,6 +29,8 @@ class Listing(Result):
         """What is wrong with the bank as a stradaptive pool. Nothing, if it has no difficulties."""
         if not any(getattr(item, name) is not None for item in self.bank for name in _DIFFICULTIES):
             return []
+        from tailorcat.methods.stradaptive.pool import check_pool  # It loads SciPy.
+
         try:
             return check_pool(self.bank)
         except UserError as error:

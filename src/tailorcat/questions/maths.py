@@ -18,7 +18,9 @@ FORMULA = re.compile(
       | \\\[ (?P<display> (?: [^\\] | \\[^][] )++ ) \\\]
       | (?<![\\$]) \$\$ (?P<double> (?: [^\\$] | \\. )++ ) \$\$
       # Pandoc's rule: no space just inside either dollar, and no digit after the second.
-      | (?<![\\$]) \$ (?!\s) (?P<single> (?: [^\\$] | \\. )++ ) (?<!\s) \$ (?![\d$])""",
+      # Nor do prices (5$, 10$) and a program's variables ($a+$b) make one.
+      | (?<![\\$]) \$ (?![\s,;)/]|\.\s) (?P<single> (?: [^\\$] | \\. )++ ) (?<!\s)
+        (?! (?<=[-+*/=<>.,:(\[]) \$ [A-Za-z_] ) \$ (?![\d$])""",
     re.VERBOSE | re.DOTALL,
 )
 _TOKENS = re.compile(r"\\[a-zA-Z]+|\\.|[{}]", re.DOTALL)

@@ -15,6 +15,8 @@ from tailorcat.questions.tree import Element, printable, tree
 
 _NOT_SHOWN = ("video", "iframe", "svg", "canvas", "applet")
 _WORTH_PARSING = re.compile(rf"\$[^$]+\$|\\[(\[]|<(?:\w+:)?(?:{'|'.join(_NOT_SHOWN)})", re.IGNORECASE)
+# Most HTML is one paragraph of bare words, as Moodle's editor leaves it, and a large bank has 100,000 such texts.
+_BARE = re.compile(r'(?:<p(?: dir="\w+"| style="text-align: ?\w+;?")*>)?([^<&]*+)(?:<br>)?(?:</p>)?')
 _MAY_NEST = {"html": "<", "markdown": "<>*_~-+.)"}
 
 
@@ -35,6 +37,8 @@ def as_plain(text: Text) -> str:
     """Words for a terminal or a listing, without control characters. LaTeX stays as typed."""
     if text.markup == "plain":
         return printable(text.source)
+    if text.markup == "html" and (bare := _BARE.fullmatch(text.source)):
+        return re.sub("[ \t\n]+", " ", printable(bare[1])).strip(" ")
     return words_of(tree(text))
 
 

@@ -12,10 +12,11 @@ from tailorcat.formats.check import Faulty
 from tailorcat.formats.moodle.listing import Listing
 from tailorcat.formats.moodle.texts import lines_of
 
-KEY_LINE = re.compile(r"ANSWER\s*:(.*)", re.IGNORECASE)
+KEY_LINE = re.compile(r"(?:CORRECT\s+)?ANSWER\s*:(.*)", re.IGNORECASE)
 # A small letter and a full stop need a space after them, or "e.g." would be an option.
-OPTION_LINE = re.compile(r"([A-Z](?=[).])|[a-z](?=\)|\.\s))[).](.*)")
-_LETTER = re.compile(r"([A-Z])(?:[).].*)?", re.IGNORECASE)
+OPTION_LINE = re.compile(r"(?:\((?=.\)))?([A-Z](?=[).])|[a-z](?=\)|\.\s))[).](.*)")
+_FEEDBACK_LINE = re.compile(r"(?:EXPLANATION|FEEDBACK|RATIONALE)\s*:(.*)", re.IGNORECASE)
+_LABELLED = re.compile(r"\(?([A-Z])[).](.*)", re.IGNORECASE)
 
 
 @dataclass
@@ -37,6 +38,7 @@ class _Block:
     options: list[str] = field(default_factory=list)
     loose: list[_Paragraph] = field(default_factory=list)
     key: str | None = None
+    feedback: list[str] = field(default_factory=list)
     wrapped: bool = False
 
     def settle(self) -> None:
@@ -51,7 +53,7 @@ class _Block:
 def read_aiken(text: str, name: str, fetch: object = None) -> Bank:
     """Aiken has no pictures, so `fetch` is only there to match `read_gift`."""
     listing = Listing(name)
-    for block in _blocks(text):
+    for block in list(_blocks(text)):  # A block's feedback comes after it.
         *above, stem = block.stem
         for paragraph in above:
             listing.describe(f"line {paragraph.line}", paragraph.text)
@@ -61,6 +63,7 @@ def read_aiken(text: str, name: str, fetch: object = None) -> Bank:
 
 def _blocks(text: str) -> Iterator[_Block]:
     block = _Block()
+    keyed: _Block | None = None
     previous = ""
     for number, line in enumerate(map(str.strip, lines_of(text)), 1):
         option = OPTION_LINE.match(line)
@@ -69,7 +72,9 @@ def _blocks(text: str) -> Iterator[_Block]:
             block.settle()
             block.key, block.stem = key[1].strip(), block.stem or [_Paragraph(number, [])]
             yield block
-            block = _Block()
+            keyed, block = block, _Block()
+        elif keyed and not (block.loose or block.options) and (said := _FEEDBACK_LINE.match(line)):
+            keyed.feedback.append(said[1].strip())  # Not Aiken, but common, and it gives the key away.
         elif option and (block.options or (first and block.loose)):
             if first and block.options and block.loose:  # The last question had no key, and a new one has begun.
                 yield block
@@ -98,7 +103,7 @@ def _question(block: _Block, listing: Listing) -> Question:
         raise Faulty(f"Its options are lettered {', '.join(block.letters[:27])}. Letter them A, B, C, ... in order.")
     if not all(block.options):
         raise Faulty(f"Its option {block.letters[block.options.index('')]} is empty. Fill it in or remove it.")
-    keys = _keys(block.key, block.letters)
+    keys = _keys(block.key, dict(zip(block.letters, block.options, strict=True)))
     if len(keys) > 1:
         listing.notes.append("Its key has several letters, so it is right only when exactly those are chosen.")
     if block.wrapped:
@@ -106,15 +111,18 @@ def _question(block: _Block, listing: Listing) -> Question:
     if len(stem.lines) > 1:
         listing.notes.append(f"Its text has {len(stem.lines)} lines, where Aiken has one. Check that they all belong.")
     options = tuple(Option(Text(text), at in keys) for at, text in zip(block.letters, block.options, strict=True))
-    return Question("multiple_response" if len(keys) > 1 else "single_choice", stem.text, options)
+    feedback = Text("\n".join(block.feedback)) if any(block.feedback) else None
+    return Question("multiple_response" if len(keys) > 1 else "single_choice", stem.text, options, feedback=feedback)
 
 
-def _keys(key: str, letters: str) -> set[str]:
+def _keys(key: str, options: dict[str, str]) -> set[str]:
     """`B`, `B) Paris` or `A, C`."""
-    words = re.findall(r"[^\s,;&).]+", key.upper())
-    keys = {word for word in words if word != "AND"}
-    if any(len(word) > 1 for word in keys) and (single := _LETTER.fullmatch(key)):
-        keys = {single[1].upper()}
-    if not keys or not keys <= set(letters):
-        raise Faulty(f"Its key '{key[:40]}' is not an option. Give a letter from A to {letters[-1]}.")
+    keys = set(re.findall(r"[^\s,;&().]+", key.upper())) - {"AND"}
+    if labelled := _LABELLED.fullmatch(key):
+        letter, words = labelled[1].upper(), labelled[2].strip()
+        if words == options.get(letter) or not keys <= options.keys():
+            several = any(other in options for other in re.findall(r"(?:[,;&]|\band) *\(?([A-Z])\)", words))
+            keys = {letter} if words == options.get(letter) or not several else set()
+    if not keys or not keys <= options.keys():
+        raise Faulty(f"Its key '{key[:40]}' is not an option. Give a letter from A to {max(options)}.")
     return keys

@@ -59,6 +59,7 @@ def span_around(centre: str, tolerance: str) -> Span:
 
 
 def single_choice(text: Text, answers: Sequence[Answer], notes: list[str]) -> Question:
+    answers = _filled(answers)
     _note_partial_credit(answers, notes)
     if len(keys := [answer for answer in answers if answer.full]) > 1:
         notes.append(f"It takes one choice and has {len(keys)} right options ({_named(keys)}). Each is marked right.")
@@ -67,6 +68,7 @@ def single_choice(text: Text, answers: Sequence[Answer], notes: list[str]) -> Qu
 
 def multiple_response(text: Text, answers: Sequence[Answer], notes: list[str]) -> Question:
     """The key is every option that adds to the mark."""
+    answers = _filled(answers)
     keys = [answer for answer in answers if answer.percent > 0]
     if len(keys) > 1 or any(-100 < answer.percent <= 0 for answer in answers):
         notes.append(f"Moodle gives credit for a near miss. Here only exactly this choice is right: {_named(keys)}.")
@@ -119,6 +121,13 @@ def patterns_of(question: Question) -> list[str]:
 def ends_of(span: Span) -> tuple[Decimal, Decimal]:
     """Moodle has no open ranges."""
     return Decimal(repr(float(max(span.low, -LARGEST)))), Decimal(repr(float(min(span.high, LARGEST))))
+
+
+def _filled(answers: Sequence[Answer]) -> list[Answer]:
+    """Moodle drops empty options, such as the one before the `=` of GIFT's `~=right`."""
+    if any(answer.percent > 0 and not answer.text.source for answer in answers):
+        raise Faulty("Its right option is empty. Fill it in. In GIFT, write \\=, \\~ and \\# for those signs.")
+    return [answer for answer in answers if answer.text.source]
 
 
 def _check_order(answers: Sequence[Answer], reach: Sequence[T], overlap: Callable[[T, T], bool]) -> None:

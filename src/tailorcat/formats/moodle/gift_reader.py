@@ -25,6 +25,7 @@ _ID = re.compile(r"\[id:((?:\\\]|[^\]\n]){1,200})\]")
 _FORMAT = re.compile(r"\s*\[(moodle|html|plain|markdown)\]")
 _WEIGHT = re.compile(r"\s*%(-?[0-9]{1,3}(?:[.,][0-9]*)?)%")
 _MARKER = re.compile("([=~])")
+_CLOZE = re.compile(r"[0-9]*:(?:MULTICHOICE|MULTIRESPONSE|SHORTANSWER|NUMERICAL|MC|MR|SA|MW|NM)[A-Z_]*:")
 _TRUTH = {"T": True, "TRUE": True, "F": False, "FALSE": False}
 
 
@@ -146,6 +147,8 @@ class _Reader:
         notes = self._listing.notes
         if not key:
             raise unmarkable("essay")
+        if _CLOZE.match(key):
+            raise unmarkable("cloze (embedded answers)")
         if key.startswith("#"):
             found = self._typed(key[1:])
             found = [answer for answer in found if answer.text.source or not answer.full]
