@@ -2,10 +2,12 @@
 
 import sys
 import tempfile
+import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from moodle_formats import bank_of, seconds
+from files import bank_of
 
 from tailorcat import read_bank
 from tailorcat.formats.writing import write_bank
@@ -13,6 +15,13 @@ from tailorcat.formats.writing import write_bank
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 from qti_files import choices, in_version_3, labels, new_item, old_item, quiz, var, when, zipped
+
+
+def seconds(work: Callable[[], object]) -> float:
+    """CPU time."""
+    start = time.process_time()
+    work()
+    return time.process_time() - start
 
 
 def packages(count: int) -> dict[str, dict[str, str]]:

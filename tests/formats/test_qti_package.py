@@ -70,7 +70,9 @@ def test_a_round_trip_keeps_wording_and_marking(tmp_path_factory, bank):
 
 def test_a_round_trip_keeps_passages_media_direction_and_formulas(tmp_path):
     passage = Text('<p dir="rtl">שלום <u>x</u></p><img src="é.png" alt="A map">', "html")
-    text = Text(r'\(x^2\) <u dir="rtl">u</u><math><mi>y</mi></math><audio src="a.mp3"></audio><script>bad()</script>', "html")
+    text = Text(
+        r'\(x^2\) <u dir="rtl">u</u><math><mi>y</mi></math><audio src="a.mp3"></audio><script>bad()</script>', "html"
+    )
     first = Item("007", Question("single_choice", text, OPTIONS, passage=passage), "a/b")
     second = Item("b c", Question("numeric", Text("How far?"), spans=(Span(0.1, 0.3),), passage=passage))
     bank = Bank((first, second), media={"é.png": PNG, "a.mp3": b"ID3"})

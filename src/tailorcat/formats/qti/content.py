@@ -102,7 +102,7 @@ def _piece(element: Element) -> Text:
         return Text(f"<em>{unsanitised_html(text)}</em>", "html") if name == "matemtext" else text
     if tag := _MATERIAL_MEDIA.get(name):
         held = f"data:{element.get('imagtype') or element.get('audiotype') or ''};base64,{words(element)}"
-        address = element.get("uri") or element.get("entityref") or held
+        address = element.get("uri") or _entity_file(element) or held
         opening = f'<{tag} src="{escape(address)}" alt="{escape(element.get("label", ""))}">'
         return Text(opening if tag in EMPTY else f"{opening}</{tag}>", "html")
     if name == "matbreak":
@@ -110,6 +110,13 @@ def _piece(element: Element) -> Text:
     if name == "mat_extension":
         return Text("".join(unsanitised_html(_piece(each)) for each in element), "html")
     return Text(html_of(element), "html") if name == "math" else Text("")
+
+
+def _entity_file(element: Element) -> str:
+    """The oldest files name a picture in an entity. Only its address is read."""
+    name, dtd = element.get("entityref", ""), element.getroottree().docinfo.internalDTD
+    addresses = (each.system_url for each in dtd.iterentities() if each.name == name) if name and dtd else ()
+    return next(iter(addresses), None) or name
 
 
 def _equation(image: re.Match[str]) -> str:

@@ -107,6 +107,7 @@ class Keying:
         if not key or self._try(key).score <= 0:
             raise Faulty(_NO_KEY)
         near = [self._try(key ^ {name}) for name in options if key != {name}]
+        near += [self._try(trial) for trial in trials if trial and trial != key]
         counts = Counter(shown for outcome in alone.values() for shown in outcome.shown)
         own = [
             {shown for shown in alone[name].shown & self._try(everything).shown if counts[shown] == 1}

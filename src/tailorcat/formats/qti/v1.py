@@ -37,7 +37,7 @@ class Quizzes:
         self._items = {
             name: item
             for _, root in documents
-            for item in root.iter("{*}item")
+            for item in root.iter("{*}item", "{*}section")
             for name in (item.get("ident"), item.get("label"))
             if name
         }
@@ -92,6 +92,8 @@ class Quizzes:
             for bank in section.iter("{*}sourcebank_ref"):
                 if words(bank) not in self._holders:
                     self._absent(bank, words(bank))
+            if not self._several and section.find(".//{*}or_selection") is not None:  # Blackboard's random block.
+                self._absent(section, section.get("title") or "a pool")
 
     def _absent(self, element: Element, name: str) -> None:
         reason = f"It draws on '{name[:60]}', which is not in this file. Export the question bank too."
@@ -102,7 +104,10 @@ class Quizzes:
         return unless_empty(joined(material(each) for each in parts if _for_candidates(each)))
 
     def _stimulus(self, element: Element) -> Text | None:
-        if (item := self._items.get(element.get(_STIMULUS, ""))) is None:
+        if (item := self._items.get(name := element.get(_STIMULUS, ""))) is None:
+            if name:
+                where = self._source.place(self._file, element)
+                self._source.note(f"The passage of the questions at {where} is not in the file. Add it to them.")
             return None
         if item not in self._passages:
             self._passages[item] = joined(map(material, children(item, "presentation")))
@@ -141,6 +146,9 @@ class Quizzes:
         feedback = {each.get("ident", ""): _feedback(each) for each in index["itemfeedback"]}
         if index["render_choice"]:
             multiple = several == "multiple" or bool(re.match("multiple (answer|response)|multi-select", kind))
+            multiple &= not any(
+                each.get("variablename") == "single_correct_answer" for each in index["setvar"] if is_on(each.text)
+            )
             question = self._choice(index, fields, kind, text, feedback, multiple)
         else:
             typed = index["render_fib"][0].get("fibtype", "").lower()
@@ -153,7 +161,10 @@ class Quizzes:
     def _choice(
         self, index: Index, fields: Mapping[str, str], kind: str, text: Text, feedback: dict[str, Text], multiple: bool
     ) -> Question:
-        options = options_by_id([_option(label, feedback) for label in index["response_label"]])
+        # Blackboard names an option's feedback after it, in a rule that is never reached.
+        named = {label.get("ident") for label in index["response_label"]} if "bbmd_questiontype" in fields else ()
+        own = {name: feedback.pop(name) for name in list(feedback) if name in named}
+        options = options_by_id([_option(label, own) for label in index["response_label"]])
         keying = Keying(self._listing, Conditions(index, "multiple" if multiple else "single", options), feedback)
         partly = is_on(fields.get("bbmd_partialcredit"))
         if multiple:
@@ -199,6 +210,5 @@ def _option(label: Element, feedback: dict[str, Text]) -> tuple[str, Option]:
     text = material(label) if len(label) else Text(words(label))
     if either := _EITHER_OR.fullmatch(text.source):  # Blackboard writes a code in place of the word.
         text = Text(either[1 if either[3] == "true" else 2].capitalize())
-    # Blackboard names an option's feedback after it, in a rule that is never reached.
-    own = unless_empty(feedback.pop(ident)) if ident in feedback and len(ident) == 32 else None
+    own = unless_empty(feedback[ident]) if ident in feedback else None
     return ident, Option(text, feedback=own, pinned=label.get("rshuffle", "").lower() == "no")

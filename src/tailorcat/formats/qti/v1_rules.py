@@ -42,6 +42,8 @@ class Conditions(Rules):
         usual = [name for name in ("d2l_correct", "score", "que_score") if name in changed]
         self._score = (usual or changed or ["score"])[0]
         self.stated = list(dict.fromkeys(self.stated))
+        if len(self.stated) > 1 and all(len(each) == 1 for each in self.stated):  # A condition for each right option.
+            self.stated.insert(0, frozenset().union(*self.stated))
 
     def run(self, answer: frozenset[str]) -> Outcome:
         values: dict[str, float] = {}
@@ -67,7 +69,8 @@ class Conditions(Rules):
             elif name == "setvar":
                 if words(child).startswith("D2L_"):  # Its last step only scales the counts of right and wrong choices.
                     return None
-                changes.append(self._change(child))
+                if words(child).lower() not in ("true", "false") or child.get("variablename") is None:
+                    changes.append(self._change(child))  # Not Blackboard's switches.
         if tests and tests[0].get("respident", "").startswith("D2L_"):
             return None
         if not changes and "correct" in shown:  # Blackboard's typed answers set no score.
@@ -87,6 +90,8 @@ class Conditions(Rules):
             raise unfollowable(f"the action '{action}'")
         if value.lower().endswith(".max"):
             return name, action, max(self._most.get(name, 0), 0) or 100
+        if value.lower() in ("true", "false"):
+            return name, action, is_on(value)
         return name, action, 0 if value.lower().endswith(".min") else numeral(value or "0")
 
     def _siblings(self, elements: list[Element]) -> Test:

@@ -117,7 +117,7 @@ class Items:
             question = keying.numeric(text) if mode == "number" else keying.short_answer(text)
             if rules.plain_match and not question.case_sensitive:
                 self._listing.lose("The exact letter case that QTI's plain match implies")
-            return question
+            return _directed(question, interaction)
         options = options_by_id([(attribute(each, "identifier"), self._option(each)) for each in choices])
         if mode == "multiple":
             question = keying.multiple(text, options)
@@ -138,7 +138,7 @@ class Items:
             parts.pop()
         if len(parts) == 1 and parts[0].startswith("<div>"):
             parts = [parts[0][5:-6]]
-        return text_of("".join(parts))
+        return text_of(("" if all(part.startswith(("<p", "<div")) for part in parts) else " ").join(parts))
 
     def _text(self, element: Element) -> Text:
         content = children(element, "contentbody") if len(element) == 1 else []
@@ -149,7 +149,9 @@ class Items:
         if len(choice):
             own = (each for each in choice.iter() if name_of(each.tag) in _FEEDBACK)
             feedback = joined(self._text(each) for each in own if attribute(each, "showHide") != "hide")
-        return Option(self._text(choice), False, feedback if feedback and feedback.source else None, _fixed(choice))
+        text, name = self._text(choice), attribute(choice, "identifier")
+        text = Text(name.capitalize()) if not text.source and name in ("true", "false") else text
+        return Option(text, False, feedback if feedback and feedback.source else None, is_on(choice.get("fixed")))
 
     def _passage(self, texts: list[Text | None]) -> Text | None:
         parts = tuple(dict.fromkeys(text for text in texts if text and text.source))
@@ -178,10 +180,6 @@ class Items:
         return html_within(bodies[0], _special) if bodies else html_of(root, _special)
 
 
-def _fixed(choice: Element) -> bool:
-    return is_on(choice.get("fixed"))
-
-
 def _for_candidates(element: Element) -> bool:
     return "candidate" in element.get("view", "candidate")
 
@@ -201,7 +199,7 @@ def _special(element: Element, name: str) -> str | None:
     if name in ("textentryinteraction", "inlinechoiceinteraction"):
         return BLANK
     if name in ("choiceinteraction", "mediainteraction"):
-        return "".join(html_of(child, _special) for child in element)
+        return html_within(element, _special).strip()
     if name == "div" and len(element) == 1 and name_of(element[0].tag) == "object" and _is_page(element[0]):
         return None if (element.text or "").strip() or (element[0].tail or "").strip() else ""
     return "" if name == "rubricblock" and not _for_candidates(element) else None  # It may hold the answer.

@@ -50,13 +50,13 @@ class Processing(Rules):
         ]
         check_count(self._entries)
         self._rules = [rule for each in index["responseprocessing"] for rule in each]
-        self._declared = index["outcomedeclaration"]
         scores = [attribute(each, "identifier") for each in index["setoutcomevalue"]]
-        self._score = next((name for name in scores if name.upper() == "SCORE"), None)
+        self._score = next((name for name in scores if name.upper() in ("SCORE", "QUE_SCORE")), None)
         template = "".join(attribute(each, "template") for each in index["responseprocessing"]).lower()
         self._mapped = bool(self._entries) and not ("match_correct" in template and self._correct)
         self._values: dict[str, Any] = {}
-        self._defaults = {attribute(each, "identifier"): _default(each) for each in self._declared if self._rules}
+        outcomes = index["outcomedeclaration"] if self._rules else []
+        self._defaults = {attribute(each, "identifier"): _default(each) for each in outcomes}
         self.plain_match = False
         """Whether a typed text was compared by `match`, which does not say that case counts but implies it."""
         if self._correct and mode in ("single", "multiple"):
