@@ -41,7 +41,8 @@ def read_bank_table(source: object, options: BankOptions) -> Bank:
     notes = [Remark(tables[0].file, note) for note in tables[0].notes]
     sheets = _sheets(tables, mapped, notes)
     found = list(chain.from_iterable(_items(sheet, ids, notes) for sheet, ids in _with_ids(sheets)))
-    store, fetch = MediaStore(), beside(source) if isinstance(source, str | PathLike) else {}.get
+    store = MediaStore()
+    fetch: Fetch = beside(source) if isinstance(source, str | PathLike) else lambda name: None
     found = [_with_media(entry, store, fetch) for entry in _with_topics(found, notes)]
     return checked(tables[0].file, _with_levels(found, notes), notes + store.notes, store.files)
 
