@@ -45,7 +45,10 @@ def tab(browser):
 
 
 def axe_findings(page):
-    found = Axe().run(page, options={"runOnly": WCAG, "resultTypes": ["violations"]}).response["violations"]
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(Axe().axe_script)
+    options = {"runOnly": WCAG, "resultTypes": ["violations"]}
+    found = page.evaluate("options => axe.run(options).then((result) => result.violations)", options)
     return [(each["id"], node["html"]) for each in found for node in each["nodes"]]
 
 

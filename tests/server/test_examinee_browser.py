@@ -65,9 +65,10 @@ def key_of(page):
 
 def fill_in(page, key):
     if isinstance(key, str):
-        return page.get_by_role("textbox", name="Your answer").fill(key)
-    for text in key:
-        option(page, text).check()
+        page.get_by_role("textbox", name="Your answer").fill(key)
+    else:
+        for text in key:
+            option(page, text).check()
 
 
 def until(page, condition):
@@ -89,7 +90,9 @@ def inspect(page, name):
 
 
 def test_every_kind_of_question_is_shown_and_accessible(door):
-    page = door(published(varied(), IN_ORDER, minutes=20, levels=LEVELS))
+    test = published(varied(), IN_ORDER, minutes=20, levels=LEVELS)
+    Test.objects.update(title="End-of-term review")
+    page = door(test)
     inspect(page, "door")
     start(page)
     for number in range(1, 7):
@@ -251,11 +254,12 @@ def test_an_answer_whose_reply_was_lost_is_stored_once_and_without_remark(door):
 
 
 def test_row_13_the_selection_counts_when_time_runs_out(door):
-    page = start(door(published(minutes=1)))
-    page.route("**/clock", lambda route: route.abort())  # So that no draft is there to fall back on.
-    Attempt.objects.update(deadline=timezone.now() + timedelta(seconds=3))
-    page.reload()
+    page = door(published(minutes=1))
+    page.clock.install()
+    start(page).route("**/clock", lambda route: route.abort())  # So that no draft is there to fall back on.
     page.get_by_role("radio").nth(Step.objects.get().order.index(0)).check()
+    Attempt.objects.update(deadline=timezone.now())
+    page.clock.fast_forward(60_000)
     heading(page, "Time is up")
     assert Answer.objects.get().mark == 1
 

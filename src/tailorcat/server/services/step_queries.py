@@ -51,7 +51,7 @@ def _fetch(sql: str, attempt_id: int) -> Sequence[Any]:
 
 @cache
 def _latest_sql() -> str:
-    metas = {"s": Step._meta, "a": Attempt._meta, "t": Test._meta}
+    metas: dict[str, Any] = {"s": Step._meta, "a": Attempt._meta, "t": Test._meta}
     columns = ", ".join(f'{alias}."{field.column}"' for alias, meta in metas.items() for field in meta.concrete_fields)
     step, attempt, test = (f"{meta.db_table} {alias}" for alias, meta in metas.items())
     return (
