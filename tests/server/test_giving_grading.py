@@ -124,7 +124,9 @@ def test_names_stay_text_in_pages_and_files():
     for name in "test_results_file", "test_answers_file":
         assert [row["name"] for row in teacher.table(name, test.pk)] == ["'=1+1", *names[1:]]
         book = teacher.file(name, test.pk, "xlsx")
-        rows = CalamineWorkbook.from_filelike(io.BytesIO(book)).get_sheet_by_index(0).to_python()
+        rows = (
+            CalamineWorkbook.from_filelike(io.BytesIO(book), load_merged_cells=False).get_sheet_by_index(0).to_python()
+        )
         assert [row[1] for row in rows[1:]] == names
         assert b"<f>" not in zipfile.ZipFile(io.BytesIO(book)).read("xl/worksheets/sheet1.xml")
 
