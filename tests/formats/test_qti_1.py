@@ -17,6 +17,7 @@ A_IS_RIGHT = when(var("a"))
         ("Single", when(var("a"), more='continue="Yes"') + when("<other/>", 0), "A", ""),
         ("Single", when(f"<or>{var('a')}{var('c')}</or>"), "AC", "each of these is marked right"),
         ("Multiple", when(f"<and>{var('a')}<not>{var('b')}</not>{var('c')}</and>"), "AC", ""),
+        ("Multiple", when(var("a")) + when(var("c")), "AC", "near miss"),
         ("Multiple", when(f"{var('b')}<not>{var('a')}{var('c')}</not>", 1, "Add"), "B", ""),
         (
             "Multiple",
@@ -52,6 +53,12 @@ def test_blackboard_pools(tmp_path):
     assert bank.items[1].question.spans == (Span(1.5, 2.5),)
     assert list(bank.media.values()) == [PNG]
     assert not bank.skipped
+
+
+def test_blackboard_ultra_marks_a_single_choice_with_a_switch(tmp_path):
+    switch = '<setvar variablename="single_correct_answer">true</setvar></respcondition>'
+    question = only(tmp_path, quiz(old_item(labels("Multiple"), A_IS_RIGHT.replace("</respcondition>", switch))))
+    assert (question.kind, keys(question)) == ("single_choice", ["A"])
 
 
 def test_typed_answers(tmp_path):

@@ -19,6 +19,7 @@ Special = Callable[[Element, str], str | None]
 """Given an element and its name, the HTML that takes its place, or None to keep it."""
 
 _SPACES = re.compile(r"[ \t\r\n]+")
+_NOTHING = Text("")
 _ONLY_WORDS = re.compile(r"([^<]*)|<(p|div)>([^<]*)</\2>")
 _RENAMED = {"prompt": "div", "rubricblock": "div", "contentbody": "div", "qh5": "div", "infocontrol": "div"}
 _IMAGE = re.compile(r"""<img\s(?:[^<>"']|"[^"]*+"|'[^']*+')*+>""", re.IGNORECASE)
@@ -48,19 +49,27 @@ def html_of(element: Element, special: Special | None = None) -> str:
     return opening if tag in EMPTY else f"{opening}{html_within(element, special)}</{tag}>"
 
 
+def plain(words: str) -> Text:
+    """Spaces and line ends run together, as in HTML."""
+    spaced = "  " in words or not words.isprintable()
+    return Text((_SPACES.sub(" ", words) if spaced else words).strip(" "))
+
+
 def text_of(html: str) -> Text:
     """Plain where it is only words, so that it is easy to edit in a table."""
     html = html.strip(" \t\r\n")
+    if "<" not in html and "&" not in html:
+        return plain(html)
     if found := _ONLY_WORDS.fullmatch(html):
-        return Text(unescape(_SPACES.sub(" ", found[1] or found[3] or "")).strip(" "))
+        return plain(unescape(found[1] or found[3] or ""))
     return Text(_IMAGE.sub(_equation, html) if "equation" in html else html, "html")
 
 
 def joined(texts: Iterable[Text]) -> Text:
     """One below the other."""
     parts = [text for text in texts if text.source]
-    if len(parts) == 1:
-        return parts[0]
+    if len(parts) < 2:
+        return parts[0] if parts else _NOTHING
     if all(part.markup == "plain" for part in parts):
         return Text("\n\n".join(part.source for part in parts))
     return Text("".join(f"<div>{unsanitised_html(part)}</div>" for part in parts), "html")
@@ -68,22 +77,29 @@ def joined(texts: Iterable[Text]) -> Text:
 
 def material(element: Element, special: Special | None = None) -> Text:
     """Everything that a QTI 1.2 element shows. The pieces of one `material` run on, and each `material` is a block."""
+    if special is None:
+        return joined([_block(each) for each in element.iter("{*}material")])
     blocks: list[Text] = []
     _gather(element, special, blocks)
     return joined(blocks)
 
 
-def _gather(element: Element, special: Special | None, blocks: list[Text]) -> None:
+def _block(element: Element) -> Text:
+    if len(element) != 1:
+        return text_of("".join([unsanitised_html(_piece(each)) for each in element]))
+    piece = _piece(element[0])
+    if piece.markup == "html":
+        return text_of(piece.source)
+    return piece if piece.source == piece.source.strip() else Text(piece.source.strip())
+
+
+def _gather(element: Element, special: Special, blocks: list[Text]) -> None:
     for child in element:
         name = name_of(child.tag)
-        if special and (instead := special(child, name)) is not None:
-            blocks.append(text_of(instead))
+        if (instead := special(child, name)) is not None:
+            blocks.append(text_of(instead) if instead else _NOTHING)
         elif name == "material":
-            pieces = [_piece(each) for each in child]
-            if len(pieces) == 1 and pieces[0].markup == "plain":
-                blocks.append(Text(pieces[0].source.strip()))
-            else:
-                blocks.append(text_of("".join(map(unsanitised_html, pieces))))
+            blocks.append(_block(child))
         elif name not in _UNSHOWN:
             _gather(child, special, blocks)
 

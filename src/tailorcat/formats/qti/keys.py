@@ -5,7 +5,7 @@ QTI has no one place for the key: it is whatever the rules reward most.
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -189,14 +189,15 @@ class Keying:
         self._feedback = {name: each for name, each in self._feedback.items() if name not in names}
         return text
 
-    def _shown(self, names: Iterable[str], own: Text | None = None) -> Text | None:
-        wanted = set(names)
-        self._unused -= wanted
-        texts = [text for name, text in self._feedback.items() if name in wanted] if wanted else []
+    def _shown(self, names: Set[str], own: Text | None = None) -> Text | None:
+        if not names:
+            return own
+        self._unused.difference_update(names)
+        texts = [text for name, text in self._feedback.items() if name in names]
         return joined([own, *texts] if own else texts) if texts else own
 
     def _options(
-        self, options: Mapping[str, Option], right: Sequence[bool], shown: Sequence[Iterable[str]]
+        self, options: Mapping[str, Option], right: Sequence[bool], shown: Sequence[Set[str]]
     ) -> tuple[Option, ...]:
         return tuple(
             Option(option.text, correct, self._shown(names, option.feedback), option.pinned)

@@ -1,6 +1,7 @@
 """QTI's elements under one spelling: `m:math` is `math`, and `qti-item-body` and `itemBody` are `itembody`."""
 
 import re
+from collections import defaultdict
 from functools import lru_cache
 
 from tailorcat.formats.markup import Element
@@ -34,12 +35,10 @@ def children(element: Element, *names: str) -> list[Element]:
     return [child for child in element if name_of(child.tag) in names]
 
 
-class Index(dict[str, list[Element]]):
+class Index(defaultdict[str, list[Element]]):
     """An element and all within it, by name. One pass is much quicker than a search for each name."""
 
     def __init__(self, root: Element) -> None:
+        super().__init__(list)
         for element in root.iter():
-            self.setdefault(name_of(element.tag), []).append(element)
-
-    def __missing__(self, name: str) -> list[Element]:
-        return []
+            self[name_of(element.tag)].append(element)

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from urllib.parse import unquote
 
 from tailorcat.bank import Bank, Remark
@@ -26,7 +26,7 @@ class Source:
         self._passages: dict[tuple[str, Text], Text] = {}
 
     def place(self, file: str, element: Element, title: str = "") -> str:
-        line = f"line {element.sourceline}" if file == self.name else f"{file}, line {element.sourceline}"
+        line = ("" if file == self.name else f"{short(file)}, ") + f"line {element.sourceline}"
         return f"{line} ({' '.join(title.split())[:40]})" if title.strip() else line
 
     def note(self, reason: str) -> None:
@@ -73,6 +73,12 @@ class Source:
                 for ending in {last, *_BLACKBOARD_ID.findall(last)}:
                     found.setdefault(ending, []).append(name)
         return found
+
+
+@lru_cache(maxsize=1)
+def short(file: str) -> str:
+    """For a message. Canvas names its files with long strings of digits."""
+    return re.sub("([0-9a-f]{8})[0-9a-f]{16,}", r"\1…", file)
 
 
 def beside(file: str, path: str) -> str:

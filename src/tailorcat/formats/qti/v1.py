@@ -184,7 +184,7 @@ def _fields(index: Index) -> dict[str, str]:
         words(label): words(entry) for label, entry in zip(index["fieldlabel"], index["fieldentry"], strict=False)
     }
     for name in ("bbmd_questiontype", "bbmd_asi_object_id", "bbmd_partialcredit", "qmd_itemtype", "grading_type"):
-        if name in index:
+        if index.get(name):
             fields[name] = words(index[name][0])
     return fields
 

@@ -13,7 +13,7 @@ from tailorcat.formats.check import Faulty
 from tailorcat.formats.files import decode
 from tailorcat.formats.markup import Element
 from tailorcat.formats.moodle.listing import unmarkable
-from tailorcat.formats.qti.content import BLANK, html_of, html_within, joined, text_of
+from tailorcat.formats.qti.content import BLANK, html_of, html_within, joined, plain, text_of
 from tailorcat.formats.qti.keys import Keying, options_by_id
 from tailorcat.formats.qti.nodes import Index, attribute, children, is_on, name_of
 from tailorcat.formats.qti.source import Source, linked
@@ -141,6 +141,8 @@ class Items:
         return text_of(("" if all(part.startswith(("<p", "<div")) for part in parts) else " ").join(parts))
 
     def _text(self, element: Element) -> Text:
+        if not len(element):
+            return plain(element.text or "")
         content = children(element, "contentbody") if len(element) == 1 else []
         return text_of(html_within(content[0] if content else element, _special))
 

@@ -5,7 +5,7 @@ import operator
 import re
 from collections.abc import Callable
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from tailorcat.formats.markup import Element
 from tailorcat.formats.moodle.answers import EXACT, check_count, number
@@ -34,12 +34,25 @@ class _Number(float):
     """The number that the examinee typed."""
 
 
+_TYPED = _Text, _Number
+
+
+class _Rule(NamedTuple):
+    """An element of the rules, read once, since they are run many times."""
+
+    name: str
+    value: Any
+    """A constant's value, or else the identifier that it names."""
+    parts: list["_Rule"]
+    element: Element
+
+
 class Processing(Rules):
     """`mode` is single, multiple, text or number. A value is None, a bool, a float, a str or a frozenset."""
 
     def __init__(self, index: Index, declaration: Element, mode: str, feedback: dict[str, Element]) -> None:
         super().__init__()
-        self._mode, self._feedback = mode, feedback
+        self._mode = mode
         self._response = attribute(declaration, "identifier")
         self._container = attribute(declaration, "cardinality") == "multiple"
         self._correct = [words(value) for each in children(declaration, "correctresponse") for value in each]
@@ -49,7 +62,17 @@ class Processing(Rules):
             for each in (() if self._mapping is None else self._mapping)
         ]
         check_count(self._entries)
-        self._rules = [rule for each in index["responseprocessing"] for rule in each]
+        self._rules = [_rule(rule) for each in index["responseprocessing"] for rule in each]
+        # With a template, programs take the feedback's outcome to be the response.
+        self._feedback = [
+            (
+                name,
+                attribute(each, "outcomeIdentifier") if self._rules else self._response,
+                attribute(each, "identifier"),
+                attribute(each, "showHide") == "hide",
+            )
+            for name, each in feedback.items()
+        ]
         scores = [attribute(each, "identifier") for each in index["setoutcomevalue"]]
         self._score = next((name for name in scores if name.upper() in ("SCORE", "QUE_SCORE")), None)
         template = "".join(attribute(each, "template") for each in index["responseprocessing"]).lower()
@@ -79,54 +102,52 @@ class Processing(Rules):
             else:
                 one = min(answer) if isinstance(given, frozenset) else given
                 score = float(any([self._match(one, value) for value in self._correct]))  # noqa: C419 (each must run)
-            return Outcome(score, frozenset(name for name, each in self._feedback.items() if self._shows(each)))
+            shown = [
+                name
+                for name, outcome, value, hides in self._feedback
+                if (value in _members(self._values.get(outcome))) != hides
+            ]
+            return Outcome(score, frozenset(shown))
         except (TypeError, ValueError, IndexError, ArithmeticError):
             raise unfollowable("a rule with missing or unfit parts") from None
 
-    def _shows(self, feedback: Element) -> bool:
-        outcome = attribute(feedback, "outcomeIdentifier")
-        # With a template, programs take the feedback's outcome to be the response.
-        value = self._values.get(outcome if self._rules else self._response)
-        return (attribute(feedback, "identifier") in _members(value)) != (attribute(feedback, "showHide") == "hide")
-
-    def _follow(self, rules: list[Element]) -> bool:
+    def _follow(self, rules: list[_Rule]) -> bool:
         """False once a rule ends the processing."""
-        for rule in rules:
-            name = name_of(rule.tag)
+        for name, identifier, parts, _ in rules:
             if name == "setoutcomevalue":
-                self._values[attribute(rule, "identifier")] = self._value(rule[0])
+                self._values[identifier] = self._value(parts[0])
             elif name == "responsecondition":
-                for branch in rule:
-                    last = name_of(branch.tag) == "responseelse"
-                    if last or self._value(branch[0]):
-                        if not self._follow(branch[0 if last else 1 :]):
+                for branch in parts:
+                    last = branch.name == "responseelse"
+                    if last or self._value(branch.parts[0]):
+                        if not self._follow(branch.parts[0 if last else 1 :]):
                             return False
                         break
-            elif name == "exitresponse" or (name == "responseprocessingfragment" and not self._follow(list(rule))):
+            elif name == "exitresponse" or (name == "responseprocessingfragment" and not self._follow(parts)):
                 return False
-            elif name != "responseprocessingfragment" and attribute(rule, "identifier", "SCORE") == "SCORE":
+            elif name != "responseprocessingfragment" and identifier in ("", "SCORE"):
                 raise unfollowable(f"<{name}>")
         return True
 
-    def _value(self, element: Element) -> Any:
-        name = name_of(element.tag)
+    def _value(self, rule: _Rule) -> Any:
+        name, value, inner, element = rule
         if name == "basevalue":
-            return _typed(words(element), attribute(element, "baseType"))
+            return value
         if name in ("variable", "correct", "mapresponse", "default"):
-            return self._variable(name, attribute(element, "identifier"))
-        parts = [self._value(child) for child in element]
+            return self._variable(name, value)
+        parts = [self._value(each) for each in inner]
         if name == "isnull":
             return parts[0] is None or parts[0] == frozenset()
         if name in ("multiple", "ordered"):
-            if any(isinstance(part, _Text | _Number) for part in parts):
+            if self._mode in ("text", "number") and any(isinstance(part, _TYPED) for part in parts):
                 raise unfollowable("a typed answer in a list")
-            return frozenset(member for part in parts for member in _members(part))
+            return frozenset().union(*map(_members, parts))
         if name in ("and", "or"):
             decisive = name == "or"
             return decisive if decisive in parts else None if None in parts else not decisive
         if name == "containersize":
             return float(len(_members(parts[0])))
-        if name == "null" or any(part is None for part in parts):
+        if name == "null" or None in parts:
             return None
         if name in _SUMS and not any(isinstance(part, _Number | str) for part in parts):
             return _SUMS[name](parts)
@@ -192,13 +213,13 @@ class Processing(Rules):
         return low < given < high or (closed[0] and given == low) or (closed[1] and given == high)
 
     def _match(self, one: Any, other: Any) -> bool:
-        one, other = (other, one) if isinstance(other, _Text | _Number) else (one, other)
+        one, other = (other, one) if isinstance(other, _TYPED) else (one, other)
         if isinstance(one, _Number):
             return one == self.point(numeral(str(other)))
         if isinstance(one, _Text):
             self.plain_match = True
             return self.same(one, str(other), False)
-        return _members(one) == _members(other)
+        return one == other or _members(one) == _members(other)
 
     def _map(self, given: Any) -> float:
         if self._mapping is None:
@@ -215,6 +236,12 @@ class Processing(Rules):
         for name, bound in (("lowerBound", max), ("upperBound", min)):
             total = bound(total, numeral(stated)) if (stated := attribute(self._mapping, name)) else total
         return total
+
+
+def _rule(element: Element) -> _Rule:
+    if (name := name_of(element.tag)) == "basevalue":
+        return _Rule(name, _typed(words(element), attribute(element, "baseType")), [], element)
+    return _Rule(name, element.get("identifier", "").strip(), [_rule(child) for child in element], element)
 
 
 def _members(value: Any) -> frozenset[Any]:
