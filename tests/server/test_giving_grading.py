@@ -125,7 +125,7 @@ def test_names_stay_text_in_pages_and_files():
         assert [row["name"] for row in teacher.table(name, test.pk)] == ["'=1+1", *names[1:]]
         book = teacher.file(name, test.pk, "xlsx")
         rows = (
-            CalamineWorkbook.from_filelike(io.BytesIO(book), load_merged_cells=False).get_sheet_by_index(0).to_python()
+            CalamineWorkbook.from_filelike(io.BytesIO(book)).get_sheet_by_index(0, load_merged_cells=False).to_python()
         )
         assert [row[1] for row in rows[1:]] == names
         assert b"<f>" not in zipfile.ZipFile(io.BytesIO(book)).read("xl/worksheets/sheet1.xml")
