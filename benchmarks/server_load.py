@@ -20,7 +20,8 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from contextlib import closing
+from contextlib import closing, suppress
+from itertools import pairwise
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
@@ -35,20 +36,28 @@ class Connection:
         self.port, self.cookies, self.reader, self.writer = port, {}, None, None
 
     async def send(self, path, body=None, headers="", kind="application/x-www-form-urlencoded", expect=200):
-        if self.reader is None or self.reader.at_eof():
-            self.close()
-            self.reader, self.writer = await asyncio.open_connection("127.0.0.1", self.port)
         headers += f"Host: 127.0.0.1:{self.port}\r\nCookie: {'; '.join(map('='.join, self.cookies.items()))}\r\n"
         if body is not None:
             headers += f"Content-Type: {kind}\r\nContent-Length: {len(body)}\r\n"
-        self.writer.write(f"{'GET' if body is None else 'POST'} {path} HTTP/1.1\r\n{headers}\r\n{body or ''}".encode())
+        request = f"{'GET' if body is None else 'POST'} {path} HTTP/1.1\r\n{headers}\r\n{body or ''}".encode()
         async with asyncio.timeout(PATIENCE):
-            head = (await self.reader.readuntil(b"\r\n\r\n")).decode()
+            head = await self._head(request)
             page = await self.reader.readexactly(int(re.search(r"content-length: (\d+)", head, re.I)[1]))
         self.cookies.update(re.findall(r"set-cookie: *(\w+)=([^;]*)", head, re.I))
         if int(head[9:12]) != expect:
             raise ValueError(f"status {head[9:12]}")
         return page.decode()
+
+    async def _head(self, request):
+        """Like a browser, it connects again if the server has closed a connection that was kept."""
+        if self.reader and not self.reader.at_eof():
+            with suppress(ConnectionError, EOFError):
+                self.writer.write(request)
+                return (await self.reader.readuntil(b"\r\n\r\n")).decode()
+        self.close()
+        self.reader, self.writer = await asyncio.open_connection("127.0.0.1", self.port)
+        self.writer.write(request)
+        return (await self.reader.readuntil(b"\r\n\r\n")).decode()
 
     def close(self):
         if self.writer:
@@ -192,7 +201,7 @@ async def answering(server, people, rate, seconds):
     lost = done - server.value("SELECT count(*) FROM tailorcat_answer")
     print(f"       CPU for each answer: web {web:.2f} ms, refitting {others:.2f} ms, ", end="")
     print(f"this client {1000 * (time.process_time() - own) / done:.2f} ms")
-    gap = max(after - before for before, after in zip(times, times[1:], strict=False))
+    gap = max(after - before for before, after in pairwise(times))
     figure = f"{done / took:.0f} a second for {took:.0f} s; median {p50:.0f} ms, p99 {p99:.0f} ms, worst {worst:.0f} ms"
     met = report(f"{rate} answers a second (p99 150 ms)", figure, p99 < 150)
     met &= report("errors, and answers lost (none)", f"{dict(errors) or 0} and {lost}", not errors and not lost)

@@ -1,8 +1,8 @@
 """Django as a WSGI application, made ready before its first request."""
 
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
-from threading import Semaphore
 from typing import Any
 
 from django.core.handlers.wsgi import WSGIHandler
@@ -18,11 +18,13 @@ AT_ONCE = 4
 """Python runs one thread at a time, so more would only get in each other's way."""
 SMALL_BODY = 256_000
 
-_django, _turns = WSGIHandler(), Semaphore(AT_ONCE)
+_django = WSGIHandler()
+# Each thread keeps a connection to the database. An author's slow page takes none of the examinees' threads.
+_examinees, _others = ThreadPoolExecutor(AT_ONCE), ThreadPoolExecutor(AT_ONCE)
 
 
 def application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
-    """A request takes a turn only when all of it has arrived, so that nobody waits for another's bad connection."""
+    """A request reaches Django only when all of it has arrived, so that nobody waits for another's bad connection."""
     length = int(environ.get("CONTENT_LENGTH") or 0)
     if length > SMALL_BODY:
         return _django(environ, start_response)
@@ -32,8 +34,8 @@ def application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]
             start_response("400 Bad Request", [])
             return [b""]
         environ["wsgi.input"] = BytesIO(body)
-    with _turns:
-        return _django(environ, start_response)
+    threads = _examinees if environ["PATH_INFO"].startswith(("/t/", "/static/")) else _others
+    return threads.submit(_django, environ, start_response).result()
 
 
 def load_code() -> None:

@@ -13,6 +13,7 @@ from multiprocessing.process import BaseProcess
 
 from granian import Granian
 from granian.constants import HTTPModes, Interfaces
+from granian.http import HTTP1Settings
 
 from tailorcat.errors import UserError
 from tailorcat.server.running import processes
@@ -24,6 +25,8 @@ THREADS = 64
 """For waiting on slow connections. Only a few run Django at a time (server/wsgi.py)."""
 WAITING = 4096
 """Requests that may queue for a thread."""
+IDLE_MS = 10_000
+"""How long a quiet connection is kept. Each holds about 15 kB."""
 
 
 def serve(serving: Serving, opening: Opening, announce: Callable[[Notice], None]) -> None:
@@ -35,6 +38,7 @@ def serve(serving: Serving, opening: Opening, announce: Callable[[Notice], None]
     os.environ["TAILORCAT_HOSTS"] = " ".join((*address.names, os.environ.get("TAILORCAT_HOSTS", "")))
     for library in "OMP", "OPENBLAS", "MKL":
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")  # A fit on every core would starve the requests.
+    os.environ.setdefault("MALLOC_ARENA_MAX", "2")  # Otherwise glibc keeps a heap for each of many threads.
     _allow_connections()
     while True:
         with folder.serving():
@@ -73,6 +77,7 @@ class _Run:
             address.port,
             interface=Interfaces.WSGI,
             http=HTTPModes.http1,
+            http1_settings=HTTP1Settings(header_read_timeout=IDLE_MS),
             websockets=False,
             blocking_threads=THREADS,
             backlog=WAITING,
