@@ -88,6 +88,12 @@ def test_a_round_trip_keeps_passages_media_direction_and_formulas(tmp_path):
         assert not re.search(b"<(script|audio|u)\\b| dir=", archive.read("item1.xml"))
 
 
+@pytest.mark.parametrize("name", ["out.zip", "out.csv", "out.xml"])
+def test_an_open_range_can_be_saved(tmp_path, name):
+    back, _ = round_trip(read(tmp_path, quiz(old_item(blank("Decimal"), when(var(5, "vargt"))))), tmp_path / name)
+    assert right(back.items[0].question, "5", "5.001", "1e200") == [False, True, True]
+
+
 def test_what_qti_cannot_hold_is_reported(tmp_path):
     question = Question("numeric", Text('\x01<img src="x.png">', "html"), spans=(Span(1, 1),), units=(Unit("m"),))
     _, losses = round_trip(Bank((Item("a", question, b=1.0), Item("bare"))), tmp_path / "bank.zip")

@@ -19,6 +19,9 @@ from tailorcat.formats.moodle.texts import brief
 from tailorcat.formats.qti.content import joined
 from tailorcat.questions import wildcards
 
+OPEN_END = LARGEST / 10
+"""Stands for infinity, which neither a table nor the server's JSON can hold."""
+
 _NONSENSE = "\ue000"
 _NO_KEY = "It has no key: no answer earns a mark. Give the right answer."
 _TRUE_FALSE = (
@@ -152,7 +155,7 @@ class Keying:
         spans, partial = [], []
         for score, run in groupby(_stretches(self._rules.points), lambda each: outcomes[repr(each[0])].score):
             stretches = list(run)
-            span = Span(stretches[0][1], stretches[-1][2])
+            span = Span(max(stretches[0][1], -OPEN_END), min(stretches[-1][2], OPEN_END))
             spans += [span] * (score == best)
             partial.append((Text(f"{span.low:g} to {span.high:g}"), score))
         self._note_partial(partial, best)

@@ -2,15 +2,18 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from functools import lru_cache
 
 from tailorcat.formats.markup import Element
 
 
-@lru_cache(maxsize=2048)
-def name_of(tag: object) -> str:
+def _name_of(tag: object) -> str:
     local = str(tag).rpartition("}")[2].lower()
     return local[4:].replace("-", "") if local.startswith("qti-") else local
+
+
+name_of: Callable[..., str] = lru_cache(maxsize=2048)(_name_of)
 
 
 @lru_cache

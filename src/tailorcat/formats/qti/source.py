@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import cached_property, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from urllib.parse import unquote
 
 from tailorcat.bank import Bank, Remark
@@ -21,6 +21,7 @@ class Source:
 
     def __init__(self, name: str, read: Callable[[str], bytes | None], names: Iterable[str] = ()) -> None:
         self.name, self.read, self._names = name, read, names
+        self._read_once = cache(read)
         self.listing = Listing(name)
         self._notes: dict[str, None] = {}
         self._passages: dict[tuple[str, Text], Text] = {}
@@ -56,13 +57,14 @@ class Source:
     def _media(self, file: str, search: bool, reference: str) -> bytes | None:
         path = _FILE_BASE.sub("", reference).replace("\\", "/")
         places = [f"web_resources/{path}"] * (path != reference) + [beside(file, path)]
-        if search:
+        data = next(filter(None, map(self._read_once, places + [path] * search)), None)
+        if search and not data:
             ident = _BLACKBOARD_ID.search(path)
             ending = "/" + posixpath.normpath(path).casefold().lstrip("./")
             named = self._by_ending.get(ident[0] if ident else posixpath.basename(ending), [])
             fitting = [name for name in named if ident or f"/{name.casefold()}".endswith(ending)]
-            places += [path, *(fitting if len(fitting) == 1 else ())]
-        return next(filter(None, map(self.read, places)), None)
+            return self._read_once(fitting[0]) if len(fitting) == 1 else None
+        return data
 
     @cached_property
     def _by_ending(self) -> dict[str, list[str]]:

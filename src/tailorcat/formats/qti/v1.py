@@ -12,7 +12,7 @@ from tailorcat.formats.moodle.texts import unless_empty
 from tailorcat.formats.qti.content import BLANK, joined, material
 from tailorcat.formats.qti.keys import Keying, options_by_id
 from tailorcat.formats.qti.nodes import Index, children, is_on, name_of, words
-from tailorcat.formats.qti.source import Source
+from tailorcat.formats.qti.source import Source, short
 from tailorcat.formats.qti.v1_rules import Conditions
 
 _RESPONSES = ("response_lid", "response_str", "response_num", "response_xy", "response_grp")
@@ -49,7 +49,7 @@ class Quizzes:
         self._fuller = {each.get("ident"): each for root in fuller for each in root if children(each, "section")}
         self._copied = self._values(_COPY_OF) if self._several else set()
         self._stimuli = {item.get(_STIMULUS) for _, root in documents for item in root.iter("{*}item", "{*}section")}
-        self._passages: dict[Element, Text] = {}
+        self._passages: dict[Element, Text | None] = {}
 
     def read(self) -> None:
         for file, root in self._documents:
@@ -78,10 +78,10 @@ class Quizzes:
     def _holder(self, element: Element) -> None:
         ident = element.get("ident", "")
         if self._fuller.get(ident, element) is not element:
-            self._source.note(f"{self._file} is a cut-down copy of a quiz that is read in full.")
+            self._source.note(f"{short(self._file)} is a cut-down copy of a quiz that is read in full.")
             return
         if self._preamble(element):
-            self._source.note(f"The instructions of the whole quiz in {self._file} are not kept.")
+            self._source.note(f"The instructions of the whole quiz in {short(self._file)} are not kept.")
         fields = [_fields(Index(each)) for each in children(element, "qtimetadata")]
         title = element.get("title") or next((each.get("bank_title", "") for each in fields), "")
         self._shuffle = ident in self._shuffled
@@ -100,7 +100,8 @@ class Quizzes:
         self._listing.skip(self._source.place(self._file, element), reason)
 
     def _preamble(self, element: Element) -> Text | None:
-        parts = children(element, "presentation_material", "rubric")
+        if not (parts := children(element, "presentation_material", "rubric")):
+            return None
         return unless_empty(joined(material(each) for each in parts if _for_candidates(each)))
 
     def _stimulus(self, element: Element) -> Text | None:
@@ -110,14 +111,16 @@ class Quizzes:
                 self._source.note(f"The passage of the questions at {where} is not in the file. Add it to them.")
             return None
         if item not in self._passages:
-            self._passages[item] = joined(map(material, children(item, "presentation")))
-        return unless_empty(self._passages[item])
+            self._passages[item] = unless_empty(joined(map(material, children(item, "presentation"))))
+        return self._passages[item]
 
     def _item(self, item: Element, passage: Text | None) -> None:
         index, ident = Index(item), item.get("ident", "").strip()
         fields = _fields(index)
         if ident in self._copied and fields.get(_COPY_OF) != ident:
-            self._source.note(f"Questions of the bank {self._file} that a quiz has too are read from the quiz alone.")
+            self._source.note(
+                f"Questions of the bank {short(self._file)} that a quiz has too are read from the quiz alone."
+            )
             return
         where = self._source.place(self._file, item, item.get("title", ""))
         kind = next((fields[name] for name in _TYPE_FIELDS if fields.get(name)), "")

@@ -12,6 +12,7 @@ from tailorcat.questions import wildcards
 Test = Callable[[frozenset[str]], bool]
 
 _ORDERS = {"vargt": operator.gt, "vargte": operator.ge, "varlt": operator.lt, "varlte": operator.le}
+_VALUES = "varequal", "varsubstring"
 _ACTIONS: dict[str, Callable[[float, float], float]] = {
     "set": lambda _, new: new,
     "add": operator.add,
@@ -100,10 +101,10 @@ class Conditions(Rules):
             return self._test(elements[0])
         names = [name_of(each.tag) for each in elements]
         tests = [self._test(each) for each in elements]
-        values = [test for test, name in zip(tests, names, strict=True) if name in ("varequal", "varsubstring")]
+        values = [test for test, name in zip(tests, names, strict=True) if name in _VALUES]
         if self._mode == "multiple" or not values:
             return _all(tests)
-        rest = [test for test in tests if test not in values]
+        rest = [test for test, name in zip(tests, names, strict=True) if name not in _VALUES]
         # Blackboard lists a range and then the exact answer.
         return _any([*values, _all(rest)]) if _ORDERS.keys() & names else _all([_any(values), *rest])
 
@@ -128,7 +129,7 @@ class Conditions(Rules):
                 return lambda answer: False
             compare, point = _ORDERS.get(name, operator.eq), self.point(numeral(value))
             return lambda answer: compare(float(min(answer)), point)
-        if self._mode == "text" and name in ("varequal", "varsubstring"):
+        if self._mode == "text" and name in _VALUES:
             pattern = wildcards.escaped(value) if name == "varequal" else f"*{wildcards.escaped(value)}*"
             case_counts = is_on(element.get("case")) or element.get("case") == "Yescase"
             return lambda answer: self.fits(min(answer), pattern, case_counts)

@@ -13,6 +13,7 @@ from tailorcat.content import Question, Span, Text
 from tailorcat.errors import UserError
 from tailorcat.formats.files import write_bytes
 from tailorcat.formats.moodle.exporting import Losses
+from tailorcat.formats.qti.keys import OPEN_END
 from tailorcat.formats.qti.v2 import TOOL, TRUE_FALSE
 from tailorcat.formats.qti.xhtml import Xhtml, quoted
 from tailorcat.questions import wildcards
@@ -185,12 +186,12 @@ def _scoring(question: Question, has_feedback: bool) -> tuple[str, str]:
 
 def _within(span: Span) -> str:
     ends = [("gte", span.low), ("lte", span.high)]
-    tests = "".join(f"<{order}>{_RESPONSE}{_float(end)}</{order}>" for order, end in ends if math.isfinite(end))
+    tests = "".join(f"<{order}>{_RESPONSE}{_float(end)}</{order}>" for order, end in ends if abs(end) < math.inf)
     return f"<and>{tests}</and>" if tests else f"<not><isNull>{_RESPONSE}</isNull></not>"
 
 
 def _typical(span: Span) -> float:
-    ends = [end for end in (span.low, span.high) if math.isfinite(end)]
+    ends = [end for end in (span.low, span.high) if abs(end) < OPEN_END]
     return min(max(float(f"{sum(ends) / (len(ends) or 1):.15g}"), span.low), span.high)
 
 
