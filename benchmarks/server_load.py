@@ -213,6 +213,8 @@ async def load(server, options):
     try:
         met = await starting(server, people)
         met &= await answering(server, people, options.rate, options.seconds)
+    except TimeoutError:
+        met = report("the run", "given up, because the server fell too far behind", False)
     finally:
         for person in people:
             person.connection.close()

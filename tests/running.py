@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -17,6 +18,8 @@ import pytest
 from lxml import html
 
 PATIENCE = 60
+# Under nohup, hang-ups would be ignored by inheritance.
+_AS_IN_A_TERMINAL = None if os.name == "nt" else lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL)
 linux = pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc, or limits another process")
 
 
@@ -81,7 +84,7 @@ class Server:
             self._logs = tempfile.TemporaryDirectory()
         whole = ["-m", "tailorcat", *self.arguments, "--data", self.data, "--port", self.port]
         with Path(self._logs.name, "out").open("w") as out, Path(self._logs.name, "err").open("w") as err:
-            self.process = _start(whole, stdout=out, stderr=err, start_new_session=True)
+            self.process = _start(whole, stdout=out, stderr=err, start_new_session=True, preexec_fn=_AS_IN_A_TERMINAL)
         try:
             until(lambda: "Ctrl-C stops" in self.out or self.process.poll() is not None, "the server")
             assert self.process.poll() is None, self.err

@@ -6,9 +6,13 @@ import stat
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import ifaddr
 import pytest
+import segno
 from running import Server, command, linux, python, rows, write_bank
 
+from tailorcat.cli.serving import qr_code
+from tailorcat.server.running.address import own_addresses
 from tailorcat.server.running.folder import Folder
 
 PASSWORD = {"new_password1": "correct horse battery", "new_password2": "correct horse battery"}
@@ -141,6 +145,21 @@ def test_stalled_and_oversized_requests_hold_nobody_up(tmp_path, bank):
         with begin(10**10) as connection:
             assert connection.recv(12) == b"HTTP/1.1 413"
         assert pupil.visit().step == 0
+
+
+def test_the_qr_code_is_light_on_dark_with_a_quiet_border():
+    link = "http://192.168.1.20:8000/t/abcdefghjk/"
+    lines = qr_code(link).splitlines()
+    light = [[block in halves for block in line] for line in lines for halves in ("█▀", "█▄")]
+    wanted = [[not dark for dark in row] for row in segno.make_qr(link).matrix_iter(border=4)]
+    assert light[: len(wanted)] == wanted
+
+
+def test_the_link_prefers_a_real_network_to_a_virtual_one(monkeypatch):
+    found = {"lo": "127.0.0.1", "docker0": "172.17.0.1", "eth0": "169.254.3.4", "Wi-Fi": "192.168.1.20"}
+    adapters = [ifaddr.Adapter(name, name, [ifaddr.IP(ip, 24, name)]) for name, ip in found.items()]
+    monkeypatch.setattr(ifaddr, "get_adapters", lambda: adapters)
+    assert own_addresses(4) == ["192.168.1.20", "172.17.0.1"]
 
 
 def test_mistakes_get_one_message(tmp_path, bank):

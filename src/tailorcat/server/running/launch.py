@@ -49,6 +49,7 @@ def serve(serving: Serving, opening: Opening, announce: Callable[[Notice], None]
         if not run.gave_way:
             return
         print("Paused while a backup is restored.", flush=True)
+        opening = Opening(demo=opening.demo)  # The bank's file may have changed or gone since the command was given.
 
 
 def _allow_connections() -> None:
@@ -57,9 +58,9 @@ def _allow_connections() -> None:
         import resource
 
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        for wanted in 10_240, 65_536:
+        for wanted in 10_240, 65_536:  # macOS may refuse more than the first.
             with suppress(ValueError, OSError):
-                resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+                resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted if hard < 0 else min(wanted, hard)), hard))
 
 
 class _Run:
@@ -133,7 +134,7 @@ class _Run:
                 self._refitter.kill()  # Whatever it was doing is done again from the log.
                 self._refitter.join()
             if not self._over.is_set():
-                self._server.signal_handler_interrupt()
+                self._server.signal_handler_interrupt()  # type: ignore[no-untyped-call]
 
     def _start_refitter(self, opening: Opening | None = None, report: Connection | None = None) -> None:
         spawning = multiprocessing.get_context("spawn")
