@@ -29,6 +29,7 @@ def read_zip(source: str | Path, options: BankOptions, read_file: Callable[[Path
     documents = [name for name in archive.names if name.lower().endswith((".xml", ".qti"))]
     if "imsmanifest.xml" in map(posixpath.basename, documents):  # Blackboard's questions are in .dat files.
         documents += [name for name in archive.names if name.lower().endswith(".dat")]
+    root = None
     if len(documents) == 1:
         root = parse_xml(archive.read(documents[0]) or b"", f"{archive.name}, {documents[0]}", options.encoding)
         if _is_moodle(root):
@@ -40,7 +41,7 @@ def read_zip(source: str | Path, options: BankOptions, read_file: Callable[[Path
         raise UserError(f"{archive.name} holds no questions, only {held}. Zip a QTI package or a file of questions.")
     from tailorcat.formats.qti.package import read_qti_package
 
-    return read_qti_package(archive, documents, options.encoding)
+    return read_qti_package(archive, documents, options.encoding, root)
 
 
 def _is_moodle(root: Element) -> bool:

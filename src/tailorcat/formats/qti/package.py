@@ -42,8 +42,11 @@ def read_qti_file(root: Element, path: Path, encoding: str | None) -> Bank:
     return package.bank(f"It begins with <{name_of(root.tag)[:40]}>, which is neither QTI nor Moodle XML.")
 
 
-def read_qti_package(archive: Archive, documents: list[str], encoding: str | None) -> Bank:
+def read_qti_package(archive: Archive, documents: list[str], encoding: str | None, root: Element | None) -> Bank:
+    """`root` is that of the first document, if it is parsed already."""
     package = _Package(Source(archive.name, archive.read, archive.names), encoding)
+    if root is not None:
+        package.take(documents[0], root)
     # A manifest comes first, since it gives the order.
     package.open(sorted(documents, key=lambda name: not name.lower().endswith("imsmanifest.xml")))
     return package.bank("Export a quiz or a question bank as QTI.")

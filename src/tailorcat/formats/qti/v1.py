@@ -34,13 +34,8 @@ class Quizzes:
         self._documents = documents
         self._file = ""
         self._shuffle = False
-        self._items = {
-            name: item
-            for _, root in documents
-            for item in root.iter("{*}item", "{*}section")
-            for name in (item.get("ident"), item.get("label"))
-            if name
-        }
+        parts = [each for _, root in documents for each in root.iter("{*}item", "{*}section")]
+        self._items = {name: each for each in parts for name in (each.get("ident"), each.get("label")) if name}
         holders = [each for _, root in documents for each in children(root, "assessment", "objectbank")]
         self._holders = {each.get("ident") for each in holders}
         self._several = len(holders) > 1
@@ -48,7 +43,7 @@ class Quizzes:
         fuller = (root for file, root in documents if "non_cc_assessments/" in file)
         self._fuller = {each.get("ident"): each for root in fuller for each in root if children(each, "section")}
         self._copied = self._values(_COPY_OF) if self._several else set()
-        self._stimuli = {item.get(_STIMULUS) for _, root in documents for item in root.iter("{*}item", "{*}section")}
+        self._stimuli = {each.get(_STIMULUS) for each in parts}
         self._passages: dict[Element, Text | None] = {}
 
     def read(self) -> None:

@@ -29,7 +29,7 @@ _UNSHOWN = (*_FEEDBACK, "simplechoice", "endattemptinteraction", "infocontrol", 
 _MARKABLE = ("choiceinteraction", "inlinechoiceinteraction", "textentryinteraction")
 _KINDS = {"extendedtext": "essay", "match": "matching", "order": "ordering", "upload": "file upload"}
 _LAST_BLANK = re.compile(rf"<(p|div)>\s*{BLANK}\s*</\1>")
-_BODY = re.compile(r"<body\b[^<>]*>(.*)</body>", re.IGNORECASE | re.DOTALL)
+_BODY = re.compile(r"<body\b[^<>]*>(.*?)(?:</body>|\Z)", re.IGNORECASE | re.DOTALL)
 
 
 class Placing(NamedTuple):
