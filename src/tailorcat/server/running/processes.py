@@ -61,6 +61,9 @@ def opened(folder: Folder) -> Iterator[None]:
 def _follow_parent() -> None:
     """End when the command does, even if it is killed. Ctrl-C is the command's to handle."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform != "win32":
+        # Granian puts its own handler back, and can hang if Ctrl-C and the command's SIGTERM come together.
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     parent = multiprocessing.parent_process()
     assert parent is not None
 
