@@ -29,7 +29,9 @@ def table_bytes(path: str | PathLike[str], header: Sequence[str], rows: Iterable
 
 
 def _cell(value: object) -> Cell:
-    if isinstance(value, bool) or not isinstance(value, Real):
+    if type(value) is int:
+        return value
+    if isinstance(value, str | bool) or not isinstance(value, Real):
         return cell_text(value)
     if isinstance(value, Integral):
         return int(value)
