@@ -1,28 +1,25 @@
 """The `tailorcat` command. Each command imports its work only when it runs, so that help is quick."""
 
 import sys
+from io import TextIOWrapper
 from typing import Annotated, Any
 
 import typer
 
 import tailorcat
-from tailorcat.cli import serving
-from tailorcat.cli.options import METHOD_PANELS, Panels, with_settings
+from tailorcat.cli import analysis, serving, studies
+from tailorcat.cli.options import METHOD_PANELS, READING, BankFile, Json, ResponsesFile, with_settings
 from tailorcat.cli.output import emit, print_sections, warn, working
 from tailorcat.cli.saving import check_output, save_bank
 from tailorcat.cli.settings import Taking
 from tailorcat.errors import UserError
-from tailorcat.formats.options import BankOptions, ResponseOptions, SecondFileOptions
+from tailorcat.formats.options import BankOptions
 from tailorcat.lab.settings import Calibrating, Population, Replication
 from tailorcat.methods.irt.settings import Estimation
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-app.add_typer(serving.commands)
-
-Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
-ResponsesFile = Annotated[str, typer.Argument(metavar="RESPONSES", help="A table of answers, wide or long.")]
-BankFile = Annotated[str | None, typer.Option("--bank", metavar="BANK", help="A file of questions or parameters.")]
-READING: Panels = {"Reading the responses": (ResponseOptions,), "Reading the bank": (SecondFileOptions,)}
+for group in (serving, analysis, studies):
+    app.add_typer(group.commands)
 
 
 def _version(wanted: bool) -> None:
@@ -157,6 +154,8 @@ def reproduce(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A pipe on Windows cannot spell every question.
     try:
         app(prog_name="tailorcat")
     except UserError as error:

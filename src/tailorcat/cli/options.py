@@ -2,10 +2,11 @@
 
 import inspect
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import typer
 
+from tailorcat.formats.options import ResponseOptions, SecondFileOptions
 from tailorcat.methods.plan import METHODS, Design
 from tailorcat.settings import Declared, Settings, Shares, declared
 
@@ -13,6 +14,10 @@ Command = TypeVar("Command", bound=Callable[..., None])
 Panels = dict[str, tuple[type[Settings], ...]]
 
 METHOD_PANELS: Panels = {"Test": (Design,), **{f"Method {name}": (kind,) for name, kind in METHODS.items()}}
+Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+ResponsesFile = Annotated[str, typer.Argument(metavar="RESPONSES", help="A table of answers, wide or long.")]
+BankFile = Annotated[str | None, typer.Option("--bank", metavar="BANK", help="A file of questions or parameters.")]
+READING: Panels = {"Reading the responses": (ResponseOptions,), "Reading the bank": (SecondFileOptions,)}
 
 
 def with_settings(panels: Panels, *, without: tuple[str, ...] = ()) -> Callable[[Command], Command]:

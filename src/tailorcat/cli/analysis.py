@@ -1,0 +1,5 @@
+"""The commands that examine answers already collected."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""The command that runs experiments."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,1 @@
+"""Item analysis that holds on adaptive and incomplete data too."""

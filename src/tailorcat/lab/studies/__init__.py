@@ -1,0 +1,1 @@
+"""Factorial experiments, described in TOML files."""
