@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal
 
 from tailorcat.errors import UserError, listed, suggestion
+from tailorcat.methods.classic.settings import BinetSettings, EntrySettings, StrataSettings, TwoStageSettings
 from tailorcat.methods.fixed.settings import FixedSettings
 from tailorcat.methods.irt.settings import IrtSettings
 from tailorcat.methods.selfcal.settings import SelfcalSettings
@@ -16,23 +17,31 @@ if TYPE_CHECKING:
     from tailorcat.bank import Bank
     from tailorcat.methods.base import Method
 
+CLASSIC: dict[str, type[Settings]] = {
+    "binet": BinetSettings,
+    "two-stage": TwoStageSettings,
+    "pyramidal": EntrySettings,
+    "flexilevel": StrataSettings,
+}
 METHODS: dict[str, type[Settings]] = {
     "selfcal": SelfcalSettings,
     "irt": IrtSettings,
     "stradaptive": StradaptiveSettings,
     "tailor": TailorSettings,
     "fixed": FixedSettings,
+    **CLASSIC,
 }
-"""Each method's settings. The method `name` is the class `Name` in `methods/name/method.py`."""
+"""Each method's settings. The method `name` is the class `Name` in `methods/name/method.py`, or, for a
+classic design, in `methods/classic/name.py`."""
 
 
 @dataclass(frozen=True)
 class Design(Settings):
     """The settings that every method shares."""
 
-    method: Literal["selfcal", "irt", "stradaptive", "tailor", "fixed"] = setting(
-        "selfcal", "How items are chosen and scored."
-    )
+    method: Literal[
+        "selfcal", "irt", "stradaptive", "tailor", "fixed", "binet", "two-stage", "pyramidal", "flexilevel"
+    ] = setting("selfcal", "How items are chosen and scored.")
     length: int | None = setting(None, "The most items that anyone gets.", low=1)
     arrival: Literal["together", "one-by-one", "own-pace"] = setting(
         "together", "Whether people answer in rounds, each after the last has finished, or each at their own pace."
@@ -68,8 +77,11 @@ class Plan:
 
     @property
     def method_class(self) -> "type[Method[Any, Any]]":
-        name = self.design.method
-        found: type[Method[Any, Any]] = getattr(import_module(f"tailorcat.methods.{name}.method"), name.title())
+        name = self.design.method.replace("-", "_")
+        module = f"classic.{name}" if self.design.method in CLASSIC else f"{name}.method"
+        found: type[Method[Any, Any]] = getattr(
+            import_module(f"tailorcat.methods.{module}"), name.title().replace("_", "")
+        )
         return found
 
     def build(self, bank: "Bank") -> "Method[Any, Any]":

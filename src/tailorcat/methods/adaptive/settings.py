@@ -1,4 +1,4 @@
-"""Settings that selfcal and irt share. Nothing here loads NumPy."""
+"""Settings that selfcal and irt share, and the topic shares, which fixed has too. Nothing here loads NumPy."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -9,7 +9,16 @@ from tailorcat.settings import Settings, Shares, setting
 
 
 @dataclass(frozen=True)
-class AdaptiveSettings(Settings):
+class TopicSettings(Settings):
+    topics: Shares | None = setting(None, "Each topic's share of the test, like 'algebra=60, geometry=40'.", low=0)
+
+    def check(self) -> None:
+        if self.topics is not None and not any(self.topics.values()):
+            raise UserError("Every share in topics is 0. Give at least one topic a share above 0.")
+
+
+@dataclass(frozen=True)
+class AdaptiveSettings(TopicSettings):
     min_length: int | None = setting(
         None, "The fewest items before target_se or cut can end a test. By default 5.", low=1, high=limits.ITEMS.most
     )
@@ -19,7 +28,6 @@ class AdaptiveSettings(Settings):
     )
     confidence: float = setting(0.95, "How sure to be of a person's side of the cut.", low=0.51, high=0.999999)
 
-    topics: Shares | None = setting(None, "Each topic's share of the test, like 'algebra=60, geometry=40'.", low=0)
     randomesque: int = setting(1, "Give one of this many best items, at random.", low=1, high=limits.ITEMS.most)
     max_exposure: float | None = setting(
         None, "The largest share of people who may see any one item, like 0.25.", low=0.0001, high=1
@@ -29,8 +37,7 @@ class AdaptiveSettings(Settings):
     )
 
     def check(self) -> None:
-        if self.topics is not None and not any(self.topics.values()):
-            raise UserError("Every share in topics is 0. Give at least one topic a share above 0.")
+        super().check()
         if self.exposure_control == "sympson-hetter" and self.max_exposure is None:
             raise UserError("sympson-hetter needs a rate to hold. Set max_exposure too, like 0.25.")
 

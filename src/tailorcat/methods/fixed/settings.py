@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from tailorcat.settings import Settings, setting
+from tailorcat.methods.adaptive.settings import TopicSettings
+from tailorcat.settings import setting
 
 
 @dataclass(frozen=True)
-class FixedSettings(Settings):
+class FixedSettings(TopicSettings):
     form: Literal["random", "peaked", "rectangular"] = setting(
         "random", "Items drawn at random, all of middling difficulty, or spread evenly over the difficulties."
     )
