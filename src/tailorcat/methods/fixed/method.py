@@ -25,7 +25,7 @@ def peaked(difficulty: Floats, centre: float, order: Ints) -> Ints:
 
 def band_middles(difficulty: Floats, length: int) -> Floats:
     edges = np.linspace(difficulty.min(), difficulty.max(), length + 1)
-    return (edges[:-1] + edges[1:]) / 2
+    return np.asarray((edges[:-1] + edges[1:]) / 2)
 
 
 def rectangular(difficulty: Floats, targets: Floats, order: Ints) -> Ints:
