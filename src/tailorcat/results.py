@@ -19,7 +19,10 @@ from tailorcat.responses import Answers, offsets_of
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from tailorcat.methods.tailor.outcome import Outcome
+
 SHOWN_ROWS = 20
+REPORTED_ROWS = 5000
 
 
 class Stop(IntEnum):
@@ -150,6 +153,8 @@ class Scores:
     """The fit behind the scores, where a method has made one already."""
     summary: Mapping[str, Any] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    outcome: "Outcome | None" = None
+    """TAILOR's joint order, for its chart."""
 
     @classmethod
     def gather(cls, parts: Sequence["Scores"], order: Ints) -> "Scores":
@@ -186,6 +191,32 @@ class Results(Result):
     notes: tuple[str, ...] = ()
     measure: Callable[[], Mapping[str, Any]] = field(default=dict)
     """Further fields of the summary, such as agreement with a criterion."""
+    theta: Floats | None = None
+    """The true abilities, which only a simulation knows."""
+    origin: "Results | None" = None
+    """The results that `only` took these from, whose fit the charts need."""
+
+    drawn_by = "results"
+
+    @property
+    def title(self) -> str:
+        whose = f" of {self.ids[0]}" if len(self.ids) == 1 else ""
+        return f"{super().title}{whose}: {self.method} on {self.bank.name}"
+
+    def report(self, path: str | PathLike[str], person: str | None = None, **about: Any) -> None:
+        """Save the tables and charts as one HTML file. With `person`, it names nobody else."""
+        Result.report(self if person is None else self.only(self.place_of(person)), path, **about)
+
+    def report_sections(self) -> tuple[Sequence[Table | str], Sequence[Table | str]]:
+        count = len(self.ids)
+        if count == 1:
+            *record, result = self.sheet(self.ids[0])
+            return [result], [*record, *self.notes]
+        summary, *rest = self.overview()
+        if self.theta is None:
+            title = "Persons" if count <= REPORTED_ROWS else f"The first {REPORTED_ROWS:,} of {count:,} persons"
+            rest.append(self._persons_table(range(min(count, REPORTED_ROWS)), title))
+        return [summary], rest
 
     @property
     def score(self) -> Floats:
@@ -227,7 +258,7 @@ class Results(Result):
         return found
 
     def only(self, person: int) -> "Results":
-        """One person's results, with nothing of the others'."""
+        """One person's results, which show nothing of the others'."""
         rows = np.array([person])
         return Results(
             self.method,
@@ -239,6 +270,7 @@ class Results(Result):
             lambda: Percent(self.percent.estimate[rows], self.percent.low[rows], self.percent.high[rows]),
             self.learned_bank,
             self.notes,
+            origin=self.origin or self,
         )
 
     def persons(self) -> list[dict[str, Any]]:
@@ -270,6 +302,7 @@ class Results(Result):
         return [self._persons_table(range(SHOWN_ROWS), title), *self.overview()]
 
     def place_of(self, person: str) -> int:
+        person = str(person)  # People without ids are numbered.
         if person not in self.ids:
             raise UserError(f"There is no person '{person}'. {suggestion(person, self.ids[:1000])}")
         return self.ids.index(person)

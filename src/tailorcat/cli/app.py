@@ -9,13 +9,18 @@ import typer
 import tailorcat
 from tailorcat.cli import analysis, serving, studies
 from tailorcat.cli.options import METHOD_PANELS, READING, BankFile, Json, ResponsesFile, with_settings
-from tailorcat.cli.output import emit, print_sections, warn, working
+from tailorcat.cli.output import check_report, emit, print_sections, save_report, warn, working
 from tailorcat.cli.saving import check_output, save_bank
 from tailorcat.cli.settings import Taking
 from tailorcat.errors import UserError
 from tailorcat.formats.options import BankOptions
 from tailorcat.lab.settings import Calibrating, Population, Replication
 from tailorcat.methods.irt.settings import Estimation
+
+Report = Annotated[
+    str | None,
+    typer.Option(metavar="FILE.html", callback=check_report, help="Save a report with charts, as one web page."),
+]
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 for group in (serving, analysis, studies):
@@ -84,6 +89,7 @@ def replay(
     output: Annotated[
         str | None, typer.Option("-o", "--output", metavar="BANK", help="Save what was learned, for the next cohort.")
     ] = None,
+    report: Report = None,
     as_json: Json = False,
     **options: Any,
 ) -> None:
@@ -94,6 +100,7 @@ def replay(
         _ = results.percent, results.summary
     if output:
         save_bank(results.learned_bank(), output)
+    save_report(results, report, person=person)
     if person is None:
         emit(results, as_json)
     elif as_json:
@@ -104,20 +111,24 @@ def replay(
 
 @app.command()
 @with_settings({"Population": (Population,), "Reading the bank": (BankOptions,), **METHOD_PANELS})
-def simulate(bank: BankFile = None, as_json: Json = False, **options: Any) -> None:
+def simulate(bank: BankFile = None, report: Report = None, as_json: Json = False, **options: Any) -> None:
     """Test simulated examinees, and compare their scores with the truth."""
     with working("Simulating") as progress:
         results = tailorcat.simulate(bank, progress=progress, **options)
+    save_report(results, report)
     emit(results, as_json)
 
 
 @app.command()
 @with_settings({"Estimation": (Estimation,), **READING})
-def score(responses: ResponsesFile, bank: BankFile = None, as_json: Json = False, **options: Any) -> None:
+def score(
+    responses: ResponsesFile, bank: BankFile = None, report: Report = None, as_json: Json = False, **options: Any
+) -> None:
     """Score answers already collected, by a calibrated bank."""
     with working("Scoring"):
         results = tailorcat.score(responses, bank=bank, **options)
         _ = results.percent
+    save_report(results, report)
     emit(results, as_json)
 
 
@@ -127,6 +138,7 @@ def calibrate(
     responses: ResponsesFile,
     bank: BankFile = None,
     output: Annotated[str | None, typer.Option("--output", "-o", metavar="BANK", help="Save the bank here.")] = None,
+    report: Report = None,
     as_json: Json = False,
     **options: Any,
 ) -> None:
@@ -137,6 +149,7 @@ def calibrate(
         _ = result.bank
     if output:
         save_bank(result.bank, output)
+    save_report(result, report)
     emit(result, as_json)
 
 
@@ -144,12 +157,14 @@ def calibrate(
 @with_settings({"Simulation": (Replication,)})
 def reproduce(
     paper: Annotated[str, typer.Argument(metavar="PAPER", help="cliff1979 or weiss1973.")],
+    report: Report = None,
     as_json: Json = False,
     **options: Any,
 ) -> None:
     """Compute a paper's results again, beside the printed ones."""
     with working("Reproducing"):
         result = tailorcat.reproduce(paper, **options)
+    save_report(result, report)
     emit(result, as_json)
 
 

@@ -4,7 +4,10 @@ import json
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
+
+from tailorcat.errors import UserError
 
 if TYPE_CHECKING:
     from tailorcat.results import Result, Table
@@ -15,6 +18,24 @@ def emit(result: "Result", as_json: bool) -> None:
         print(json.dumps(result.to_dict(), allow_nan=False))
     else:
         print_sections(result.sections())
+
+
+def check_report(path: str | None) -> str | None:
+    """Before any work is done: a slip must not put a report in the place of the responses or a bank."""
+    if path is None:
+        return None
+    if Path(path).suffix.lower() not in (".html", ".htm"):
+        raise UserError(f"A report is a web page, so it cannot be called '{path}'. End its name with .html.")
+    if not Path(path).parent.is_dir():
+        raise UserError(f"Cannot write {path}: there is no folder {Path(path).parent}.")
+    return path
+
+
+def save_report(result: "Result", path: str | None, **about: str | None) -> None:
+    if path is not None:
+        with working("Drawing"):
+            result.report(path, **about)
+        warn(f"Saved {path}.")
 
 
 def print_sections(sections: "Sequence[Table | str]") -> None:

@@ -34,6 +34,8 @@ class Calibration(Result):
     fit: Fit
     remarks: tuple[str, ...]
 
+    drawn_by = "calibration"
+
     @property
     def log_likelihood(self) -> float:
         """Marginal, without the priors."""
@@ -92,12 +94,20 @@ class Calibration(Result):
         items, title = self.items(), "Items"
         if len(items) > 10 * SHOWN_ROWS:
             items, title = items[:SHOWN_ROWS], f"The first {SHOWN_ROWS} of {len(items):,} items (the JSON lists all)"
+        return [self._table(title, items), *self._overview()]
+
+    def report_sections(self) -> tuple[list[Table | str], list[Table | str]]:
+        return self._overview(), [self._table("Items", self.items())]
+
+    def _overview(self) -> list[Table | str]:
+        summary = [(name.replace("_", " "), value) for name, value in self.summary.items()]
+        return [Table("Summary", ("", ""), summary), *self.notes]
+
+    def _table(self, title: str, items: list[dict[str, Any]]) -> Table:
         shown = ["id", "answers", "right", "a", "se_a", "b", "se_b"]
         shown += ["c", "se_c"] if any(item["c"] for item in items) else []
         shown += ["anchor"] if self.fit.anchors.any() else []
-        rows = [[item[name] for name in shown] for item in items]
-        summary = [(name.replace("_", " "), value) for name, value in self.summary.items()]
-        return [Table(title, shown, rows), Table("Summary", ("", ""), summary), *self.notes]
+        return Table(title, shown, [[item[name] for name in shown] for item in items])
 
 
 def calibrate(responses: Any, *, bank: Any = None, **options: Any) -> Calibration:

@@ -34,6 +34,12 @@ class Reproduction(Result):
     figures: Mapping[str, Any]
     """The fields of the JSON."""
 
+    drawn_by = "cliff1979"
+
+    @property
+    def title(self) -> str:
+        return "Cliff, Cudeck and McCormick (1979), reproduced"
+
     def to_dict(self) -> dict[str, Any]:
         return dict(plain(self.figures))
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from functools import cached_property
 from textwrap import shorten
 from typing import Any
@@ -23,6 +23,16 @@ class Listing(Result):
     bank: Bank
     whole: bool = False
     """Whether people are shown every item, and not just the first few."""
+
+    drawn_by = "listing"
+
+    @property
+    def title(self) -> str:
+        return f"Bank: {self.bank.name}"
+
+    def report_sections(self) -> tuple[Sequence[Table | str], Sequence[Table | str]]:
+        *rest, counts = replace(self, whole=True).sections()
+        return [counts], rest
 
     @cached_property
     def pool(self) -> list[str]:

@@ -66,6 +66,16 @@ class Reproduction(Result):
     """Each person's JSON fields, with the printed values beside them."""
     paths: list[Table]
 
+    drawn_by = "weiss1973"
+
+    @property
+    def title(self) -> str:
+        return "Weiss (1973), reproduced"
+
+    def report_sections(self) -> tuple[list[Table | str], list[Table | str]]:
+        *records, overview = self.sections()
+        return [overview], [each for each in records if each not in self.paths]
+
     def to_dict(self) -> dict[str, Any]:
         summary = {
             "records": len(self.records),

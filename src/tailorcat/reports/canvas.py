@@ -100,8 +100,10 @@ class Chart:
         root = etree.fromstring(file.getvalue(), etree.XMLParser(remove_blank_text=True, remove_comments=True))
         etree.strip_elements(root, "{*}style")
         for element in root.iter():
-            if element.tag.endswith("}g"):
+            if str(element.tag).endswith("}g"):
                 element.attrib.pop("id", None)
+            for name in {"d", "x", "y"}.intersection(element.keys()):
+                element.set(name, _SPARE_DIGITS.sub("", " ".join(element.get(name, "").split())))
             for name, value in _DECLARATION.findall(element.attrib.pop("style", "")):
                 element.set(name, value)
         root.attrib.update({"role": "img", "aria-label": label(f"{self.title}. {self.caption}", 600)})
@@ -110,4 +112,5 @@ class Chart:
 
 
 _METADATA = "Creator", "Date", "Format", "Type"
+_SPARE_DIGITS = re.compile(r"(?<=\.\d\d)\d+")
 _DECLARATION = re.compile(r"([a-z-]+): *([^;]+)")

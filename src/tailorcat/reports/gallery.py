@@ -1,18 +1,25 @@
 """Which charts belong to which result."""
 
 from importlib import import_module
+from inspect import signature
 from typing import Any
 
 from matplotlib.figure import Figure
 
-from tailorcat.errors import UserError, suggestion
+from tailorcat.errors import UserError, listed, suggestion
 from tailorcat.reports.canvas import Chart
 from tailorcat.results import Result
 
 
 def charts_of(result: Result, **about: Any) -> list[Chart]:
     """The result's `drawn_by` names a module of `charts`, whose function `charts` takes it and the keywords."""
-    found: list[Chart] = import_module(f"tailorcat.reports.charts.{result.drawn_by}").charts(result, **about)
+    charts = import_module(f"tailorcat.reports.charts.{result.drawn_by}").charts
+    try:
+        signature(charts).bind(result, **about)
+    except TypeError:
+        known = listed(list(signature(charts).parameters)[1:]) or "no keyword"
+        raise UserError(f"These charts cannot be chosen by {listed(about)}. They take {known}.") from None
+    found: list[Chart] = charts(result, **about)
     return found
 
 

@@ -8,9 +8,15 @@ from tailorcat.results import Table
 
 
 def as_html(sections: Sequence[Table | str], heading: str = "h4") -> str:
-    return "\n".join(
-        _table(each, heading) if isinstance(each, Table) else f"<p>{escape(each)}</p>" for each in sections
-    )
+    return "\n".join(_table(each, heading) if isinstance(each, Table) else _paragraph(each) for each in sections)
+
+
+def _lines(words: str) -> str:
+    return escape(words).replace("\n", "<br>")
+
+
+def _paragraph(words: str) -> str:
+    return f"<p>{_lines(words)}</p>"
 
 
 def _table(table: Table, heading: str) -> str:
@@ -18,10 +24,12 @@ def _table(table: Table, heading: str) -> str:
     kinds = [' class="number"' if each else "" for each in numeric]
 
     def row(cells: Sequence[str], tag: str) -> str:
-        found = (f"<{tag}{kind}>{escape(cell)}</{tag}>" for kind, cell in zip(kinds, cells, strict=True))
+        tags = [tag if cell else "td" for cell in cells]
+        found = (f"<{each}{kind}>{_lines(cell)}</{each}>" for each, kind, cell in zip(tags, kinds, cells, strict=True))
         return f"<tr>{''.join(found)}</tr>"
 
     head = f"<thead>{row(table.header, 'th')}</thead>" if any(table.header) else ""
     body = "".join(row(cells, "td") for cells in table.cells())
     caption = f"<p><small>{escape(table.caption)}</small></p>" if table.caption else ""
-    return f"<{heading}>{escape(table.title)}</{heading}><table>{head}<tbody>{body}</tbody></table>{caption}"
+    grid = f'<div class="table" tabindex="0"><table>{head}<tbody>{body}</tbody></table></div>'
+    return f"<{heading}>{escape(table.title)}</{heading}>{grid}{caption}"

@@ -33,6 +33,7 @@ class Outcome:
             overall=lambda: {"joint_order": self.joint_order()},
             sections=self.sections,
             sheet=self.sheet,
+            outcome=self,
         )
 
     def implied(self) -> dict[str, list[list[str]]]:
