@@ -153,3 +153,5 @@ class Responses:
     """(persons,): what was known of each person before the test, NaN where nothing was."""
     name: str = "the responses"
     notes: tuple[str, ...] = ()
+    groups: Sequence[str] | None = None
+    """Each person's group, for checks of fairness; "" where it is not known."""

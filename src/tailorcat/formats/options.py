@@ -37,6 +37,7 @@ class ResponseOptions(FileOptions):
     missing: str | None = setting(None, "More codes that mean not given, as in '9, -1'.")
     omitted: Literal["wrong", "not-given"] = setting("not-given", "What an empty cell counts as.")
     ignore_columns: str | None = setting(None, "Columns of the responses that are not items, as in 'class, total'.")
+    group: str | None = setting(None, "The column that holds each person's group, if it is not called 'group'.")
 
 
 F = TypeVar("F", bound=FileOptions)

@@ -13,6 +13,7 @@ from tailorcat.arrays import Floats, Ints
 from tailorcat.errors import UserError, listed
 from tailorcat.formats.options import ResponseOptions
 from tailorcat.formats.parameters import NOT_KNOWN
+from tailorcat.formats.response_groups import group_column, group_names, groups_by_person, holds_groups
 from tailorcat.formats.response_marks import SCORES, Cells, Codes, absent_codes, canonical
 from tailorcat.formats.table import TOO_LONG, Table, plain_name, read_tables
 from tailorcat.questions.numbers import parse_number
@@ -45,18 +46,21 @@ class Layout:
     persons: Ints | None = None
     prior: Floats | None = None
     notes: Sequence[str] = ()
+    groups: Sequence[str] | None = None
 
 
 def read_layout(source: object, options: ResponseOptions, keyed: bool) -> Layout:
     table = _one_table(read_tables(source, options, _count_known))
     columns = _kept_columns(table, options)
-    person, item = _first(columns, "person"), _first(columns, "item")
-    response = _first(columns, *(("response", "score") if keyed else ("score", "response")))
+    group = group_column(table.name, columns, options)
+    rest = {place: name for place, name in columns.items() if place != group}
+    person, item = _first(rest, "person"), _first(rest, "item")
+    response = _first(rest, *(("response", "score") if keyed else ("score", "response")))
     if item is None or response is None:
-        return _wide(table, columns, options, keyed)
+        return _wide(table, columns, group, options, keyed)
     if person is None:
         raise UserError(f"{table.name} has a row for each answer but does not say whose. Add a column 'person'.")
-    return _long(table, columns, person, item, response)
+    return _long(table, columns, (person, item, response, group), options)
 
 
 def _count_known(cells: Sequence[str]) -> int:
@@ -108,14 +112,19 @@ def _column(rows: Sequence[list[str]], place: int) -> Iterator[str]:
     return map(str.strip, map(itemgetter(place), rows))
 
 
-def _wide(table: Table, columns: dict[int, str], options: ResponseOptions, keyed: bool) -> Layout:
+def _wide(table: Table, columns: dict[int, str], group: int | None, options: ResponseOptions, keyed: bool) -> Layout:
     top, chunks = _first_chunk(table)
+    if group is not None and options.group is None and not holds_groups(_column(top, group), options, keyed):
+        # In a test of words, an item may be called "group"; in a sorted file, the first rows may not tell.
+        numbered = group == min(columns) or not any(_column(top, group))
+        group = group if numbered else None
+    columns = {place: name for place, name in columns.items() if place != group}
     person, prior, items = _wide_roles(columns, top, options, keyed)
     others = {place: name for place, name in columns.items() if place not in (person, prior)}
     item_ids = list(items.values())
     _check_items(table, item_ids)
     unnamed = [place for place, name in others.items() if place and not name]
-    side = {place: list[str]() for place in (person, prior, *unnamed) if place is not None}
+    side = {place: list[str]() for place in (person, prior, group, *unnamed) if place is not None}
     texts, codes, row = _read_wide(table, chunks, [place in items for place in range(len(table.header))], side)
     for place in unnamed:
         if any(side[place]):
@@ -131,6 +140,7 @@ def _wide(table: Table, columns: dict[int, str], options: ResponseOptions, keyed
         Cells(texts, codes, np.arange(len(items)), item_ids, where),
         prior=None if prior is None else _priors(table, priors.of(side[prior]), priors, row),
         notes=[*table.notes, *_unused([name for place, name in others.items() if name and place not in items])],
+        groups=None if group is None else group_names(side[group]),
     )
 
 
@@ -208,9 +218,12 @@ def _checked_ids(table: Table, ids: Sequence[str], row: Ints) -> Sequence[str]:
     return ids
 
 
-def _long(table: Table, columns: dict[int, str], person: int, item: int, response: int) -> Layout:
+def _long(
+    table: Table, columns: dict[int, str], roles: tuple[int, int, int, int | None], options: ResponseOptions
+) -> Layout:
+    person, item, response, group = roles
     prior = _first(columns, "prior")
-    codes = {place: Codes() for place in (person, item, response, prior) if place is not None}
+    codes = {place: Codes() for place in (*roles, prior) if place is not None}
     numbers, blocks, answers = [], {place: list[Ints]() for place in codes}, 0
     for places, rows in _first_chunk(table)[1]:
         numbers.append(places)
@@ -240,7 +253,14 @@ def _long(table: Table, columns: dict[int, str], person: int, item: int, respons
 
     cells = Cells(list(codes[response]), column[response], column[item], item_ids, where)
     unused = [name for place, name in columns.items() if name and place not in codes]
-    return Layout(table.name, ids, cells, column[person], known, [*table.notes, *_unused(unused)])
+    groups = None
+    if group is not None:
+        groups, clash = groups_by_person(list(codes[group]), column[group], column[person])
+        if clash is not None:
+            if options.group is not None:
+                raise UserError(f"{table.name}, row {row[clash]}: this person is in two groups. Keep one.")
+            groups, unused = None, [*unused, f"{columns[group]} (it varies within a person)"]
+    return Layout(table.name, ids, cells, column[person], known, [*table.notes, *_unused(unused)], groups)
 
 
 def _repeated(values: Ints) -> list[int]:

@@ -1,5 +1,6 @@
 """`read_responses`: answers already collected, from a file, a data frame or an array."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from tailorcat import limits
 from tailorcat.errors import UserError, listed
 from tailorcat.formats.cells import cell_text
 from tailorcat.formats.options import ResponseOptions, options_of
+from tailorcat.formats.response_groups import given_groups
 from tailorcat.formats.response_marks import Cells, Codes, keyed_marks, read_key, scored_marks
 from tailorcat.formats.response_table import Layout, read_layout
 from tailorcat.responses import NOT_GIVEN, Answers, Numbered, Responses
@@ -19,8 +21,13 @@ def read_responses(source: Any, **options: Any) -> Responses:
     """Read responses from a path, a pandas or Polars frame, or a (persons, items) array with NaN for not given.
 
     The options are those of ResponseOptions. `key` may also be a mapping from item id to right answer or a sequence
-    in the items' order, and `missing` and `ignore_columns` may be lists.
+    in the items' order, and `missing` and `ignore_columns` may be lists. `group` may also be a sequence with an
+    entry for each person.
     """
+    if not isinstance(options.get("group"), str | None):
+        groups = options.pop("group")
+        found = read_responses(source, **options)
+        return replace(found, groups=given_groups(groups, found.ids))
     key = options.pop("key", None)
     for name in ("missing", "ignore_columns"):
         if isinstance(options.get(name), list | tuple | set):
@@ -29,6 +36,8 @@ def read_responses(source: Any, **options: Any) -> Responses:
     if isinstance(source, Responses):
         return source
     is_array = isinstance(source, np.ndarray | list | tuple)
+    if is_array and settings.group is not None:
+        raise UserError(f"An array has no column '{settings.group}'. Give group as a list, with an entry a person.")
     layout = _array_layout(source) if is_array else read_layout(source, settings, key is not None)
     cells, notes, chosen = layout.cells, list(layout.notes), None
     if key is None:
@@ -47,7 +56,7 @@ def read_responses(source: Any, **options: Any) -> Responses:
         answers = Answers.from_entries(shape, layout.persons[given], cells.items[given], marks[given], chosen)
     if len(blank := np.flatnonzero(answers.lengths == 0)):
         notes.append(f"These persons have no answers: {listed(layout.ids[person] for person in blank.tolist())}.")
-    return Responses(layout.ids, cells.item_ids, answers, layout.prior, layout.name, tuple(notes))
+    return Responses(layout.ids, cells.item_ids, answers, layout.prior, layout.name, tuple(notes), layout.groups)
 
 
 def _array_layout(source: Any) -> Layout:
