@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from enum import IntEnum
+from functools import lru_cache
 from hashlib import blake2b
 
 import numpy as np
@@ -10,6 +11,7 @@ from tailorcat.arrays import Floats, Ints, Keys
 
 _GOLDEN = 0x9E3779B97F4A7C15
 _WRAP = 2**64
+_STRIDE, _FIRST, _SECOND = map(np.uint64, (_GOLDEN, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB))
 
 
 class Stream(IntEnum):
@@ -25,9 +27,9 @@ class Stream(IntEnum):
 
 def _mix(words: Keys) -> Keys:
     """The output function of SplitMix64 (Steele, Lea and Flood 2014)."""
-    words = (words ^ (words >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    words = (words ^ (words >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return words ^ (words >> np.uint64(31))
+    words = (words ^ (words >> 30)) * _FIRST
+    words = (words ^ (words >> 27)) * _SECOND
+    return words ^ (words >> 31)
 
 
 def id_numbers(ids: Iterable[str]) -> Keys:
@@ -42,12 +44,16 @@ def id_numbers(ids: Iterable[str]) -> Keys:
 
 
 def person_keys(seed: int, numbers: Keys) -> Keys:
-    salt = _mix(np.array([(seed + 1) * _GOLDEN % _WRAP], np.uint64))
-    return _mix(numbers * np.uint64(_GOLDEN) + salt)
+    return _mix(numbers * _STRIDE + _salt(seed))
+
+
+@lru_cache(maxsize=64)
+def _salt(seed: int) -> Keys:
+    return _mix(np.array([(seed + 1) * _GOLDEN % _WRAP], np.uint64))
 
 
 def uniform(keys: Keys, counter: Ints | int, stream: Stream) -> Floats:
     """Draws in [0, 1), one for each key and counter (a step or an item, under 2**40). The two broadcast."""
-    place = np.atleast_1d(counter).astype(np.uint64) + np.uint64(stream << 40)
-    words = _mix(keys + place * np.uint64(_GOLDEN))
-    return (words >> np.uint64(11)).view(np.int64) * 2.0**-53
+    place = np.atleast_1d(counter).astype(np.uint64) + (stream << 40)
+    words = _mix(keys + place * _STRIDE)
+    return (words >> 11).view(np.int64) * 2.0**-53

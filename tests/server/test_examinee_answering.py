@@ -20,7 +20,7 @@ from tailorcat.methods.plan import METHODS
 from tailorcat.questions.marking import AskAgain, mark
 from tailorcat.server.examinee.answering import MARKING_SAYS
 from tailorcat.server.models import Answer, Attempt, Examinee, Step, Test
-from tailorcat.server.services import people, releases, step_queries
+from tailorcat.server.services import people, releases, hot_queries
 from tailorcat.server.services.people import Person, code_of
 from tailorcat.server.services.refitting import Worker
 from tailorcat.server.services.standings import Standing
@@ -305,7 +305,7 @@ def test_the_written_out_query_reads_what_the_orm_reads():
     pupil = started(published(minutes=5, levels=LEVELS, closes_at=timezone.now() + timedelta(days=1))).choose()
     by_script(pupil, "clock", option=1)
     expected = Step.objects.get(number=1)
-    found = step_queries.latest_step(expected.attempt_id)
+    found = hot_queries.latest_step(expected.attempt_id)
     for path in ("attempt.test", "attempt"):
         assert fields_of(attrgetter(path)(found)) == fields_of(attrgetter(path)(expected))
     assert fields_of(found) == fields_of(expected) and found.draft == [1]

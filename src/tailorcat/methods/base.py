@@ -61,6 +61,11 @@ class Batch:
         """Each examinee's uniform draw for this step."""
         return uniform(self.keys, self.steps, stream)
 
+    def count(self, items: Ints, rows: Bools | slice = slice(None)) -> None:
+        """Note that each of these rows has answered their item."""
+        self.cells.put(self.seats[rows] * self.cells.shape[1] + items, False)
+        self.steps[rows] += 1
+
     def keep(self, rows: Ints) -> "Batch":
         return Batch(
             self.persons[rows], self.keys[rows], self.prior[rows], self.steps[rows], self.seats[rows], self.cells
@@ -85,7 +90,7 @@ class Method(ABC, Generic[SettingsT, StateT]):
     """Chooses items for, takes answers from, and scores an array of examinees.
 
     Each round the driver calls `learn`, `stop`, `choose` and `record`, dropping examinees from the batch and the
-    state as they finish. To resume a test it calls `start`, then `record` for each logged answer, so a state must
+    state as they finish. To resume a test it calls `start`, then `resume` with the logged answers, so a state must
     follow from the answers alone: `stop` and `choose` leave it unchanged.
     """
 
@@ -148,6 +153,12 @@ class Method(ABC, Generic[SettingsT, StateT]):
 
     def record(self, state: StateT, batch: Batch, items: Ints, marks: Ints, options: Ints) -> None:
         """Take in one answer each. The batch already counts it. Entries whose item is WAIT mean nothing."""
+
+    def resume(self, state: StateT, batch: Batch, items: Ints, marks: Ints, options: Ints) -> None:
+        """Take in several answers of a lone examinee, and count them in the batch."""
+        for item, mark, option in zip(items[:, None], marks[:, None], options[:, None], strict=True):
+            batch.count(item)
+            self.record(state, batch, item, mark, option)
 
     @abstractmethod
     def score(self, answers: Answers, prior: Floats) -> Scores:

@@ -1,9 +1,16 @@
 """The log of everyone's answers, as it grows."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from tailorcat.arrays import Floats, Ints
 from tailorcat.responses import Answers, offsets_of
+
+
+@lru_cache(maxsize=64)
+def _nothing(n_items: int) -> Answers:
+    return Answers.from_matrix(np.empty((0, n_items), np.int8))
 
 
 class Log:
@@ -19,7 +26,7 @@ class Log:
         self.on_show = np.zeros(n_items, np.int64)
         """(items,): people in a live test who have been shown each item and have yet to answer it."""
         self._priors: list[Floats] = [np.empty(0)]
-        self._merged = Answers.from_matrix(np.empty((0, n_items), np.int8))
+        self._merged = _nothing(n_items)
         self._pending: list[tuple[Ints, Ints, Ints, Ints, Ints]] = []
 
     @classmethod
@@ -38,7 +45,7 @@ class Log:
         return np.arange(self.n_persons - len(prior), self.n_persons)
 
     def append(self, persons: Ints, steps: Ints, items: Ints, marks: Ints, options: Ints) -> None:
-        """Add one answer for each of `persons`, who had given `steps` answers before it."""
+        """Add an answer for each entry of `persons`, who had given `steps` answers before it."""
         narrow = persons.astype(np.int32), steps.astype(np.int16), items.astype(np.int16)
         self._pending.append((*narrow, marks.astype(np.int8), options.astype(np.int8)))
         np.add.at(self.exposure, items, 1)
@@ -54,8 +61,8 @@ class Log:
             return old
         lengths = np.zeros(self.n_persons, np.int64)
         lengths[: old.n_persons] = old.lengths
-        for persons, steps, *_ in self._pending:
-            lengths[persons] = steps + 1
+        for persons, *_ in self._pending:
+            np.add.at(lengths, persons, 1)
         offsets = offsets_of(lengths)
         new = Answers(
             offsets,

@@ -1,5 +1,6 @@
 """Django as a WSGI application, made ready before its first request."""
 
+import re
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
@@ -11,31 +12,35 @@ from django.template.loader import get_template
 from django.urls import reverse
 
 from tailorcat.methods.plan import Plan
+from tailorcat.server.convoy import Convoy
 from tailorcat.server.models import Test
 from tailorcat.server.services.engines import engine_of
 
 AT_ONCE = 4
 """Python runs one thread at a time, so more would only get in each other's way."""
 SMALL_BODY = 256_000
+BRIEF = re.compile(r"/t/[^/]+/[^/]*")
+"""The paths whose requests are many and quick. An author's slow page or a large picture must not hold them up."""
 
 _django = WSGIHandler()
-# Each thread keeps a connection to the database. An author's slow page takes none of the examinees' threads.
-_examinees, _others = ThreadPoolExecutor(AT_ONCE), ThreadPoolExecutor(AT_ONCE)
+_convoy, _others = Convoy(_django), ThreadPoolExecutor(AT_ONCE)  # Each thread keeps a connection to the database.
 
 
 def application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
     """A request reaches Django only when all of it has arrived, so that nobody waits for another's bad connection."""
-    length = int(environ.get("CONTENT_LENGTH") or 0)
-    if length > SMALL_BODY:
+    length, path = int(environ.get("CONTENT_LENGTH") or 0), environ["PATH_INFO"]
+    if length > SMALL_BODY or path.startswith("/static/"):
         return _django(environ, start_response)
-    if length:
-        body = environ["wsgi.input"].read(length)
-        if len(body) < length:  # Half a form could pass for a different answer.
-            start_response("400 Bad Request", [])
-            return [b""]
-        environ["wsgi.input"] = BytesIO(body)
-    threads = _examinees if environ["PATH_INFO"].startswith(("/t/", "/static/")) else _others
-    return threads.submit(_django, environ, start_response).result()
+    body = environ["wsgi.input"].read(length) if length else b""
+    if len(body) < length:  # Half a form could pass for a different answer.
+        start_response("400 Bad Request", [])
+        return [b""]
+    if not BRIEF.fullmatch(path):
+        return _others.submit(_django, environ | {"wsgi.input": BytesIO(body)}, start_response).result()
+    response = _convoy.serve(environ, body)
+    cookies = [("Set-Cookie", cookie.OutputString()) for cookie in response.cookies.values()]
+    start_response(f"{response.status_code} {response.reason_phrase}", [*response.items(), *cookies])
+    return [response.getvalue()]  # type: ignore[attr-defined]
 
 
 def load_code() -> None:

@@ -54,14 +54,16 @@ class Group:
         batch = self.batch
         asked = slice(None) if items.min() >= 0 else items >= 0
         self.log.append(batch.persons[asked], batch.steps[asked], items[asked], marks[asked], options[asked])
-        batch.cells.put(batch.seats[asked] * batch.cells.shape[1] + items[asked], False)
-        batch.steps[asked] += 1
+        batch.count(items[asked], asked)
         self.method.record(self.state, batch, items, marks, options)
 
     def resume(self, steps: Sequence[tuple[int, int, int]]) -> None:
         """Take a lone examinee's logged answers, each an item, a mark and an option."""
-        for step in np.array(steps, np.intp).reshape(-1, 3, 1):
-            self.answer(step[0], step[1], step[2])
+        if not steps:
+            return
+        batch, (items, marks, options) = self.batch, np.array(steps, np.intp).T
+        self.log.append(batch.persons.repeat(len(steps)), batch.steps + np.arange(len(steps)), items, marks, options)
+        self.method.resume(self.state, batch, items, marks, options)
 
     def _dismiss(self, reasons: Ints) -> None:
         if reasons.any():

@@ -133,12 +133,23 @@ class Selfcal(Method[SelfcalSettings, SelfcalState]):
         return self.constraints.pick(merit, state.constraints, batch)
 
     def record(self, state: SelfcalState, batch: Batch, items: Ints, marks: Ints, options: Ints) -> None:
-        step = int(batch.steps[0]) - 1
-        if step == state.items.shape[1]:  # A resumed test that was longer than this one's length.
-            state.items, state.marks = (np.pad(each, ((0, 0), (0, step))) for each in (state.items, state.marks))
-        state.items[:, step], state.marks[:, step] = items, marks
-        state.log_weights += self.knowledge.log_table[2 * items + marks]
-        self.constraints.record(state.constraints, batch, items)
+        self._note(state, batch, items[:, None], marks[:, None])
+
+    def resume(self, state: SelfcalState, batch: Batch, items: Ints, marks: Ints, options: Ints) -> None:
+        """All at once, since a server resumes at every answer."""
+        batch.cells[batch.seats[0], items] = False
+        batch.steps += len(items)
+        self._note(state, batch, items[None], marks[None])
+
+    def _note(self, state: SelfcalState, batch: Batch, items: Ints, marks: Ints) -> None:
+        """The latest answers, as (examinees, answers)."""
+        end = int(batch.steps[0])
+        if end > state.items.shape[1]:  # A resumed test that was longer than this one's length.
+            state.items, state.marks = (np.pad(each, ((0, 0), (0, end))) for each in (state.items, state.marks))
+        state.items[:, end - items.shape[1] : end], state.marks[:, end - items.shape[1] : end] = items, marks
+        state.log_weights += self.knowledge.log_table[2 * items + marks].sum(axis=1)
+        for latest in items.T:
+            self.constraints.record(state.constraints, batch, latest)
 
     def score(self, answers: Answers, prior: Floats) -> Scores:
         return scores_of(self.final_fit(answers, prior), self.bank, answers)

@@ -10,7 +10,6 @@ from tailorcat.server.examinee.pages import by_script, go_to, guarded
 from tailorcat.server.examinee.turns import feedback_page, seconds_left, turn_page
 from tailorcat.server.models import Test
 from tailorcat.server.services import attempts
-from tailorcat.server.services.writing import writing
 
 MARKING_SAYS = (
     gettext_noop("Choose one option."),
@@ -28,12 +27,9 @@ def answer(request: HttpRequest, slug: str) -> HttpResponse:
     identity = identity_of(request, slug)
     number, response = _sent(request, identity.attempt)
     try:
-        with writing():
-            turn = attempts.answer(identity.attempt, number, response)
-            identity.check(turn.attempt)
+        turn = attempts.answer(identity.attempt, number, response, identity.check)
     except AskAgain as error:
         turn = attempts.current(identity.attempt)
-        identity.check(turn.attempt)
         if turn.step and turn.step.number == number:
             return turn_page(request, turn, response=response, problem=gettext(str(error)))
     attempt = turn.attempt

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import lru_cache
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
 from tailorcat.server.models import Attempt, Examinee
+from tailorcat.server.services import hot_queries
 
 COOKIE = "examinee"
 LASTS = timedelta(days=90)
@@ -30,8 +32,14 @@ class Identity:
             raise Stranger
 
 
+@lru_cache(maxsize=256)
+def address(slug: str) -> str:
+    """The test's own address. The others are below it, and so is the cookie."""
+    return reverse("join", args=[slug])
+
+
 def _stamp(attempt: Attempt) -> str:
-    return f"{attempt.started_at:%Y%m%d%H%M%S%f}"
+    return str(round(attempt.started_at.timestamp() * 1e6))
 
 
 def sign_in(response: HttpResponse, examinee: Examinee, attempt: Attempt | None = None) -> None:
@@ -41,7 +49,7 @@ def sign_in(response: HttpResponse, examinee: Examinee, attempt: Attempt | None 
         COOKIE,
         f"{examinee.code_digest}.{attempt.pk}.{_stamp(attempt)}" if attempt else f"{examinee.code_digest}.0.",
         salt=slug,
-        path=reverse("join", args=[slug]),
+        path=address(slug),
         secure=settings.SESSION_COOKIE_SECURE,
         httponly=True,
         samesite="Lax",
@@ -49,7 +57,7 @@ def sign_in(response: HttpResponse, examinee: Examinee, attempt: Attempt | None 
 
 
 def sign_out(response: HttpResponse, slug: str) -> None:
-    response.delete_cookie(COOKIE, path=reverse("join", args=[slug]), samesite="Lax")
+    response.delete_cookie(COOKIE, path=address(slug), samesite="Lax")
 
 
 def identity_of(request: HttpRequest, slug: str) -> Identity:
@@ -63,8 +71,7 @@ def identity_of(request: HttpRequest, slug: str) -> Identity:
 
 def examinee_of(request: HttpRequest, slug: str) -> Examinee:
     """With their test and, if they have started, their attempt."""
-    found = Examinee.objects.filter(test__slug=slug, code_digest=identity_of(request, slug).code_digest)
-    if examinee := found.select_related("test", "attempt").first():
+    if examinee := hot_queries.examinee_with(slug, identity_of(request, slug).code_digest):
         return examinee
     raise Stranger
 
@@ -73,5 +80,4 @@ def attempt_of(request: HttpRequest, slug: str) -> Attempt:
     examinee = examinee_of(request, slug)
     if not hasattr(examinee, "attempt"):
         raise Stranger
-    examinee.attempt.test = examinee.test
     return examinee.attempt

@@ -2,10 +2,10 @@
 
 import math
 import secrets
-from typing import Any
+from datetime import datetime
+from typing import Any, NamedTuple
 
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
+from django.http import Http404, HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -16,20 +16,25 @@ from tailorcat.server.examinee.pages import by_script, go_to, guarded, page
 from tailorcat.server.examinee.shown import outline_of
 from tailorcat.server.examinee.turns import turn_page
 from tailorcat.server.models import Examinee, Test
-from tailorcat.server.services import attempts, people
+from tailorcat.server.services import attempts, hot_queries, people
+
+
+class Moment(NamedTuple):
+    at: datetime
+    zone: str
 
 
 @guarded
 def join(request: HttpRequest, slug: str) -> HttpResponse:
     if request.method == "POST":
-        test = get_object_or_404(Test, slug=slug)
+        test = _test_at(slug)
         return _enter_by_code(request, test) if "code" in request.POST else _enter_by_name(request, test)
     try:
         examinee = examinee_of(request, slug)
     except Stranger:
         if by_script(request):
             return HttpResponse(status=403)
-        return _door(request, get_object_or_404(Test, slug=slug))
+        return _door(request, _test_at(slug))
     if not hasattr(examinee, "attempt"):
         return _briefing(request, examinee)
     turn = attempts.current(examinee.attempt.pk)
@@ -65,6 +70,12 @@ def leave(request: HttpRequest, slug: str) -> HttpResponse:
     return response
 
 
+def _test_at(slug: str) -> Test:
+    if test := hot_queries.test_where("slug", slug):
+        return test
+    raise Http404
+
+
 def _state(test: Test) -> str:
     now = timezone.now()
     if test.mode == Test.Mode.SIMULATED:
@@ -74,7 +85,12 @@ def _state(test: Test) -> str:
 
 def _door(request: HttpRequest, test: Test, **notes: str) -> HttpResponse:
     fields = {"name": request.POST.get("name", ""), "entered": request.POST.get("code", ""), "opened": stamp()}
-    return page(request, "door", test, state=_state(test), ticket=secrets.token_hex(16), **(fields | notes))
+    return page(request, "door", test, **_facts(test), ticket=secrets.token_hex(16), **(fields | notes))
+
+
+def _facts(test: Test) -> dict[str, Any]:
+    found = {_state(test): True, "by_name": test.access == Test.Access.OPEN, "mode": str(test.get_mode_display())}
+    return found | {"opens": test.opens_at and Moment(test.opens_at, test.zone)}
 
 
 def _enter_by_name(request: HttpRequest, test: Test) -> HttpResponse:
@@ -122,12 +138,14 @@ def _admit(examinee: Examinee) -> HttpResponse:
 
 def _briefing(request: HttpRequest, examinee: Examinee, problem: str = "") -> HttpResponse:
     test, now = examinee.test, timezone.now()
-    if not examinee.preview and (state := _state(test)) != "open":
-        return page(request, "door", examinee, state=state)
+    if not examinee.preview and _state(test) != "open":
+        return page(request, "door", examinee, **_facts(test))
     outline, deadline = outline_of(test), people.deadline_for(test, examinee.extra_time, now)
-    found: dict[str, Any] = {"outline": outline, "problem": problem}
+    found: dict[str, Any] = {"outline": outline, "problem": problem, "practice": test.mode == Test.Mode.PRACTICE}
     if deadline:
         found["minutes"], found["seconds"] = divmod(math.ceil((deadline - now).total_seconds()), 60)
-    found["closes_first"] = test.closes_at and not examinee.preview and (not deadline or test.closes_at < deadline)
+        found |= {"timed": True, "extra": examinee.extra_time > 0}
+    if test.closes_at and not examinee.preview and (not deadline or test.closes_at < deadline):
+        found["closes"] = Moment(test.closes_at, test.zone)
     found["entry"] = outline.entry_question if examinee.prior is None else None
     return page(request, "briefing", examinee, **found)

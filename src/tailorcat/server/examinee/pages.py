@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from functools import lru_cache, wraps
+from functools import wraps
 from typing import Any
 
 from django.db import OperationalError
@@ -10,21 +10,16 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.middleware.csrf import get_token
 from django.shortcuts import render
 from django.template.loader import render_to_string
-from django.urls import reverse
 
 from tailorcat.server.examinee import stencils
-from tailorcat.server.examinee.identity import Stranger
+from tailorcat.server.examinee.identity import Stranger, address
 from tailorcat.server.models import Attempt, Examinee, Test
 from tailorcat.server.services import people
 
 View = Callable[..., HttpResponse]
-FRAGMENT = "tailorcat/examinee/fragment.html"
-
-
-@lru_cache(maxsize=256)
-def address(slug: str) -> str:
-    """The test's own address. The others are below it."""
-    return reverse("join", args=[slug])
+FRAME, FRAGMENT = "tailorcat/examinee/frame.html", "tailorcat/examinee/fragment.html"
+BUSY = "door", "briefing", "question"
+"""The pages that a whole class asks for at once."""
 
 
 def go_to(slug: str, below: str = "") -> HttpResponse:
@@ -41,15 +36,15 @@ def page(request: HttpRequest, name: str, who: Test | Examinee | Attempt, /, **c
     test = who if isinstance(who, Test) else who.test
     template = f"tailorcat/examinee/{name}.html"
     context |= {"title": test.title, "here": address(test.slug), "preview": not isinstance(who, Test) and who.preview}
-    if by_script(request) and name == "question":
-        return HttpResponse(stencils.filled(template, FRAGMENT, context))
-    context |= {"test": test, "frame": FRAGMENT}
     if not by_script(request):
-        context |= {"frame": "tailorcat/examinee/frame.html", "csrf_token": get_token(request)}
+        context["csrf_token"] = get_token(request)
         if not isinstance(who, Test):
             examinee = who.examinee if isinstance(who, Attempt) else who
-            context |= {"examinee": examinee, "code": people.code_of(examinee)}
-    return HttpResponse(render_to_string(template, context))
+            context |= {"who": examinee.name, "code": people.code_of(examinee)}
+    frame = FRAGMENT if by_script(request) else FRAME
+    if name in BUSY:
+        return HttpResponse(stencils.filled(template, frame, context))
+    return HttpResponse(render_to_string(template, context | {"frame": frame}))
 
 
 def guarded(view: View) -> View:

@@ -95,7 +95,7 @@ def web(prepared: Connection) -> Callable[..., Any]:
         wsgi.load_code()
         prepared.poll(None)  # The message is left unread, for a process that takes this one's place.
         wsgi.load_tests()
-    # The thread that is writing gives up the interpreter at each query, and others wait while it waits to get it back.
+    # The examinees' thread gives up the interpreter at each query, and must not wait long to get it back.
     sys.setswitchinterval(0.001)
     return wsgi.application
 

@@ -1,9 +1,9 @@
 """Sitting a test. An answer and the next question are stored in one transaction."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any
+from hashlib import blake2b
 
 import numpy as np
 from django.db.models import F
@@ -12,13 +12,12 @@ from django.utils.translation import gettext as _
 
 from tailorcat import limits
 from tailorcat.content import Question
-from tailorcat.draws import Stream, person_keys, uniform
 from tailorcat.errors import UserError
 from tailorcat.questions.marking import AskAgain, mark
 from tailorcat.responses import NOT_GIVEN
 from tailorcat.results import Stop
 from tailorcat.server.models import Answer, Attempt, Examinee, Revision, Step, Test
-from tailorcat.server.services import step_queries
+from tailorcat.server.services import hot_queries
 from tailorcat.server.services.engines import Engine, engine_of
 from tailorcat.server.services.people import deadline_for
 from tailorcat.server.services.writing import writing
@@ -49,12 +48,13 @@ class Turn:
 def begin(examinee: Examinee, prior: float | None = None) -> Turn:
     """Start the examinee's one attempt, or go on with it. `prior` is their answer to the entry question, from 1."""
     with writing():
-        if started := Attempt.objects.filter(examinee=examinee).first():
-            return current(started.pk)
-        test, now = Test.objects.get(pk=examinee.test_id), timezone.now()
+        if started := hot_queries.attempt_id_of(examinee.pk):
+            return current(started)
+        test, now = hot_queries.test_where("id", examinee.test_id), timezone.now()
+        assert test is not None
         if not test.is_open(now) and not examinee.preview:
             raise NotOpen(_("This test is closed.") if test.is_over(now) else _("This test has not opened yet."))
-        attempt = Attempt.objects.create(
+        attempt = Attempt(
             test=test,
             examinee=examinee,
             preview=examinee.preview,
@@ -62,6 +62,7 @@ def begin(examinee: Examinee, prior: float | None = None) -> Turn:
             started_at=now,
             deadline=deadline_for(test, examinee.extra_time, now),
         )
+        hot_queries.insert(attempt)
         return _go_on(attempt, engine_of(test), [])
 
 
@@ -73,13 +74,16 @@ def current(attempt_id: int) -> Turn:
     return turn
 
 
-def answer(attempt_id: int, number: int, response: Response) -> Turn:
+def answer(attempt_id: int, number: int, response: Response, check: Callable[[Attempt], None] | None = None) -> Turn:
     """Store the answer to step `number`. If that is not the step on show, nothing changes.
 
-    Raises AskAgain, and stores nothing, for a response that cannot be marked.
+    Raises AskAgain, and stores nothing, for a response that cannot be marked. `check` raises if the attempt is not
+    the caller's.
     """
     with writing():
         turn, now = _read(attempt_id), timezone.now()
+        if check:
+            check(turn.attempt)
         if turn.step is None:
             return turn
         if _overdue(turn.attempt, now - GRACE):
@@ -144,7 +148,7 @@ def _cut_short(attempt: Attempt) -> str:
 
 
 def _read(attempt_id: int) -> Turn:
-    step = step_queries.latest_step(attempt_id)
+    step = hot_queries.latest_step(attempt_id)
     attempt = step.attempt if step else Attempt.objects.select_related("test").get(pk=attempt_id)
     if step is None or attempt.stop:
         return Turn(attempt)
@@ -167,7 +171,7 @@ def _take(turn: Turn, response: Response, *, last: bool) -> Turn:
     assert step is not None and turn.question is not None
     marked = mark(turn.question, response)
     option = NOT_GIVEN if marked.option is None else marked.option
-    earlier = step_queries.marks_so_far(attempt.pk) if step.number else ()
+    earlier = hot_queries.marks_so_far(attempt.pk) if step.number else ()
     answered = [*earlier, (step.place, int(marked.correct), option)]
     given = Answer(
         test_id=attempt.test_id,
@@ -179,7 +183,7 @@ def _take(turn: Turn, response: Response, *, last: bool) -> Turn:
         mark=int(marked.correct),
         counted=int(marked.correct),
     )
-    step_queries.insert(given)
+    hot_queries.insert(given)
     after = _go_on(attempt, engine_of(attempt.test), answered, last=last)
     return Turn(after.attempt, after.step, after.question, stored=True)
 
@@ -196,9 +200,9 @@ def _go_on(attempt: Attempt, engine: Engine, answered: list[tuple[int, int, int]
         return _finish(attempt, _cut_short(attempt))
     place = engine.places[found]
     revision = engine.revisions[place]
-    order = _order(revision, test.options, attempt.pk, place)
+    order = _order(revision, f"{test.options['seed']} {attempt.pk} {place}")
     step = Step(attempt=attempt, number=len(answered), place=place, revision=revision, order=order)
-    step_queries.insert(step)
+    hot_queries.insert(step)
     if capped and not attempt.preview:
         test.entries.filter(place=place).update(shown=F("shown") + 1)
     return Turn(attempt, step, revision.item.question)
@@ -209,15 +213,14 @@ def _exposure(test: Test) -> Exposure:
     return Exposure(np.array(list(shown)), test.attempts.filter(preview=False).count())
 
 
-def _order(revision: Revision, options: dict[str, Any], person: int, place: int) -> list[int]:
+def _order(revision: Revision, seed: str) -> list[int]:
     question = revision.item.question
     order = list(range(len(question.options))) if question else []
     if question and question.shuffle and question.kind != "true_false":
         free = [number for number, option in enumerate(question.options) if not option.pinned]
-        keys = person_keys(options["seed"], np.array([person], np.uint64))
-        draws = uniform(keys, (place + 1) * 2**20 + np.arange(len(free)), Stream.OPTION)
-        for slot, drawn in zip(free, draws.argsort().tolist(), strict=True):
-            order[slot] = free[drawn]
+        shuffled = sorted(free, key=lambda number: blake2b(f"{seed} {number}".encode()).digest())
+        for slot, drawn in zip(free, shuffled, strict=True):
+            order[slot] = drawn
     return order
 
 

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from tailorcat.errors import UserError, listed
 from tailorcat.server.models import Act, Attempt, Examinee, Test
+from tailorcat.server.services import hot_queries
 from tailorcat.server.services.engines import engine_of
 from tailorcat.server.services.writing import writing
 from tailorcat.sitting.served import Chooser
@@ -45,7 +46,7 @@ def _digest(code: str) -> str:
 
 def by_code(test: Test, code: str) -> Examinee | None:
     """Case, spaces and dashes are forgiven. Throttle the misses."""
-    return test.examinees.filter(code_digest=_digest(code)).first()
+    return hot_queries.examinee_with(test.slug, _digest(code))
 
 
 def check(chooser: Chooser, persons: Sequence[Person], already: int) -> None:
@@ -79,7 +80,8 @@ def insert(test: Test, persons: Sequence[Person], *, preview: bool = False) -> l
     for examinee, person in zip(made, persons, strict=True):
         examinee.nonce = person.nonce or examinee.nonce
         examinee.code_digest = _digest(code_of(examinee))
-    return Examinee.objects.bulk_create(made)
+        hot_queries.insert(examinee)
+    return made
 
 
 def enrol(test: Test, persons: Sequence[Person]) -> list[Examinee]:

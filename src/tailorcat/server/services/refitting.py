@@ -13,11 +13,11 @@ from tailorcat.server.models import Attempt, Lease, Snapshot, Test
 from tailorcat.server.services import attempts, releases
 from tailorcat.server.services.cohorts import Cohort
 from tailorcat.server.services.engines import Engine
-from tailorcat.server.services.writing import writing
+from tailorcat.server.services.writing import cutting_in
 from tailorcat.sitting.served import snapshot_of
 
 LEASE = timedelta(seconds=10)
-REFIT_REST, RESULTS_REST = 3, 10
+REFIT_REST, RESULTS_REST = 3, 6
 """After each job a test rests for this many times as long as the job took, which leaves the processor to requests."""
 IDLE_SECONDS = 600
 
@@ -47,7 +47,7 @@ class Following:
         cohort = self.cohort
         if (data := snapshot_of(self.method, cohort.log(), list(cohort.rows))) is None:
             return
-        with writing():
+        with cutting_in():
             if Test.objects.filter(pk=cohort.test_id, revision=cohort.revision).update(edition=F("edition") + 1):
                 fields = {"revision": cohort.revision, "version": __version__, "data": data}
                 Snapshot.objects.update_or_create(test_id=cohort.test_id, defaults=fields)
@@ -94,13 +94,13 @@ class Worker:
             self._resting[test.pk] = test.revision, self._following.pop(test.pk).cohort.last_answer
 
     def resign(self) -> None:
-        with writing():
+        with cutting_in():
             Lease.objects.filter(holder=self._name).delete()
 
     def _holds_lease(self) -> bool:
         if time.monotonic() >= self._renew_at:
             now = timezone.now()
-            with writing():
+            with cutting_in():
                 Lease.objects.get_or_create(name="refit", defaults={"until": now})
                 free = Lease.objects.filter(Q(holder=self._name) | Q(until__lte=now), name="refit")
                 if not free.update(holder=self._name, until=now + LEASE):

@@ -1,44 +1,68 @@
 """Provisional results while a test runs, and final ones when it closes."""
 
+from datetime import datetime
+from functools import lru_cache
+
 from django.contrib.auth.models import User
 from django.db.models import Max
 from django.utils import timezone
 
 from tailorcat import __version__
-from tailorcat.server.models import Act, Attempt, Entry, Release, Test
-from tailorcat.server.services import attempts
+from tailorcat.server.models import Act, Attempt, Entry, Lease, Release, Test
+from tailorcat.server.services import attempts, hot_queries
 from tailorcat.server.services.cohorts import Cohort
 from tailorcat.server.services.engines import engine_of
 from tailorcat.server.services.standings import Standing, Standings, compute, lesson
-from tailorcat.server.services.writing import writing
+from tailorcat.server.services.writing import cutting_in, writing
 
 AT_ONCE = 5_000
-"""A request fits up to this many answers itself. Past that, it shows the worker's latest fit."""
+"""An author's request fits up to this many answers itself. Past that, it shows the worker's latest fit."""
 
 
 def standings_of(test: Test) -> Standings:
     """The final results of a closed test, or else provisional ones."""
     if test.closed_at and not test.released:
         release(test)
-    latest = test.releases.filter(final=test.closed_at is not None).order_by("-pk").first()
+    latest = _latest(test)
     if latest and (latest.final or _will_do(latest, test)):
-        return Standings.of(latest)
+        return _unpacked(latest, latest.created, test.revision)
     cohort = Cohort(test, engine_of(test))
     cohort.catch_up()
     return keep_provisional(cohort)
 
 
 def standing_of(attempt: Attempt) -> tuple[Standing | None, bool]:
-    """A finished attempt's result, and whether it is still being worked out, so that the page should ask again."""
+    """A finished attempt's result, and whether it is still being worked out, so that the page should ask again.
+
+    The fit is left to the worker if there is one, since other examinees would wait for it.
+    """
+    test = attempt.test
     if attempt.preview:
-        cohort = Cohort(attempt.test, engine_of(attempt.test), preview=attempt.pk)
+        cohort = Cohort(test, engine_of(test), preview=attempt.pk)
         cohort.catch_up()
         return compute(cohort)[0].of_attempt(attempt.pk), False
-    found = standings_of(attempt.test)
-    standing = found.of_attempt(attempt.pk)
-    counted = attempt.answers.filter(place__in=engine_of(attempt.test).places).count()
+    if not Lease.objects.filter(until__gt=timezone.now()).exists():
+        found = standings_of(test)
+    elif (latest := _latest(test)) and (test.released or not test.closed_at):
+        found = _unpacked(latest, latest.created, test.revision)
+    else:
+        return None, True
+    standing, scored = found.of_attempt(attempt.pk), engine_of(test).indexes
+    counted = sum(place in scored for place, *_ in hot_queries.marks_so_far(attempt.pk))
     waiting = not found.final and (standing.asked if standing else 0) < counted
     return None if waiting else standing, waiting
+
+
+def _latest(test: Test) -> Release | None:
+    return test.releases.filter(final=test.closed_at is not None).defer("data", "summary").order_by("-pk").first()
+
+
+@lru_cache(maxsize=4)
+def _unpacked(release: Release, created: datetime, revision: int) -> Standings:
+    """Deleting a person changes a release, and with it the test's revision."""
+    # The worker may have replaced a provisional one by now.
+    same_kind = Release.objects.filter(test_id=release.test_id, final=release.final, pk__gte=release.pk)
+    return Standings.of(same_kind.earliest("pk"))
 
 
 def _will_do(provisional: Release, test: Test) -> bool:
@@ -51,7 +75,7 @@ def _will_do(provisional: Release, test: Test) -> bool:
 def keep_provisional(cohort: Cohort) -> Standings:
     found, _ = compute(cohort)
     row = _row(cohort, found, final=False)
-    with writing():
+    with cutting_in():
         if Test.objects.filter(pk=cohort.test_id, revision=cohort.revision, closed_at=None).exists():
             Release.objects.filter(test_id=cohort.test_id, final=False).delete()
             row.save()
