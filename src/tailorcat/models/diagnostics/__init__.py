@@ -1,0 +1,1 @@
+"""Checks of items and tests against the answers. Abilities are N(0, 1) throughout."""
