@@ -16,7 +16,9 @@ from tailorcat.formats.responses import read_responses
 from tailorcat.lab.analysis import telling
 from tailorcat.lab.analysis.basis import Basis
 from tailorcat.lab.analysis.estimates import Estimates, estimate
+from tailorcat.lab.analysis.fairness import Fairness, fairness
 from tailorcat.lab.analysis.items import Items
+from tailorcat.lab.analysis.persons import PersonFit, person_fit
 from tailorcat.lab.analysis.settings import Analysing
 from tailorcat.lab.analysis.whole import WholeTest
 from tailorcat.lab.inputs import read_matched, read_second
@@ -70,6 +72,14 @@ class Analysis(Result):
     def per_test(self) -> WholeTest:
         return WholeTest(self.per_item)
 
+    @cached_property
+    def person_fit(self) -> PersonFit:
+        return person_fit(self.basis, self.settings.seed)
+
+    @cached_property
+    def fairness(self) -> Fairness | None:
+        return fairness(self.basis, self.settings.reference_group)
+
     @property
     def reliability(self) -> float:
         return self.per_test.reliability
@@ -82,15 +92,26 @@ class Analysis(Result):
     @cached_property
     def flags(self) -> dict[str, dict[str, str]]:
         """For each item's id, its flags and their plain words, the gravest first."""
-        return dict(zip(self.bank.ids, self.per_item.flags, strict=True))
+        found = self.per_item.flags
+        if (groups := self.fairness) is not None:
+            pairs = zip(groups.columns()["flags"], found, strict=True)
+            found = [own | {name: groups.words[name] for name in more} for more, own in pairs]
+        return dict(zip(self.bank.ids, found, strict=True))
 
     def items(self) -> list[dict[str, Any]]:
         """One record an item, as in the JSON."""
-        columns = self.per_item.columns()
-        flags = self.flags.values()
-        return _records(
-            columns | {"flags": [list(each) for each in flags], "words": [list(each.values()) for each in flags]}
-        )
+        columns = self.per_item.columns() | (self.fairness.columns() if self.fairness else {})
+        columns["flags"] = [list(each) for each in self.flags.values()]
+        columns["words"] = [list(each.values()) for each in self.flags.values()]
+        return _records(columns)
+
+    def persons(self) -> list[dict[str, Any]]:
+        """One record a person, as in the JSON."""
+        answers = self.responses.answers
+        ability, se = np.full((2, answers.n_persons), np.nan)
+        ability[answers.lengths > 0], se[answers.lengths > 0] = self.estimates.ability, self.estimates.ability_se
+        counts = {"id": list(self.responses.ids), "answers": answers.lengths, "right": answers.number_right()}
+        return _records({**counts, "ability": ability, "se": se, **self.person_fit.columns()})
 
     @cached_property
     def summary(self) -> dict[str, Any]:
@@ -114,6 +135,9 @@ class Analysis(Result):
             **plain({"reliability": test.reliability, "alpha": test.alpha, "dimensionality": test.dimensionality}),
             "precision": _records(test.precision),
             "gaps": test.gaps,
+            "persons": self.persons(),
+            "person_fit": plain(self.person_fit.summary()),
+            "fairness": plain(self.fairness.summary()) if self.fairness else None,
             "summary": self.summary,
             "notes": list(self.responses.notes),
         }

@@ -91,7 +91,8 @@ def details(analysis: "Analysis", most: int) -> list[Table | str]:
         f"{MODELS[analysis.estimates.model]} Ability has mean 0 and SD 1 in this group, and ± is one standard error. "
         f"'Would be right' is the share of the whole group, asked or not. {_cut(len(analysis.bank), most)}"
     )
-    return [Table("Items", [*(_HEADINGS[name] for name in shown), "flags"], rows, caption.strip(), digits=2)]
+    table = Table("Items", [*(_HEADINGS[name] for name in shown), "flags"], rows, caption.strip(), digits=2)
+    return [table, *analysis.person_fit.sections(), *(analysis.fairness.sections() if analysis.fairness else [])]
 
 
 def _cut(count: int, most: int) -> str:

@@ -9,6 +9,7 @@ from matplotlib.ticker import MaxNLocator
 from tailorcat.lab.analysis.analyze import Analysis
 from tailorcat.lab.analysis.telling import by_gravity
 from tailorcat.reports.canvas import BLUE, GREY, ORANGE, VERMILION, Chart
+from tailorcat.reports.charts import fairness, persons
 from tailorcat.reports.charts.item_curves import ABILITY, curve_chart, option_chart, sheets
 
 MOST_CURVES, MOST_SUSPECTS = 120, 4
@@ -42,6 +43,8 @@ def charts(result: Analysis, item: str | None = None) -> list[Chart]:
         ),
         *(each for j in suspects for each in option_chart(result, j, f"options {result.bank.ids[j]}")),
         *sheets(result, sorted(order[:MOST_CURVES]), len(order)),
+        *persons.charts(result.person_fit),
+        *(fairness.charts(result.fairness) if result.fairness else []),
     ]
 
 
