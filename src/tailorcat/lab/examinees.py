@@ -6,7 +6,7 @@ import numpy as np
 
 from tailorcat.arrays import Floats, Ints, Keys
 from tailorcat.bank import Bank
-from tailorcat.draws import Stream, uniform
+from tailorcat.draws import Stream, person_keys, uniform
 from tailorcat.models.curves import Curves
 from tailorcat.responses import NOT_GIVEN, Answers, Numbered
 from tailorcat.sitting.cohort import Seated
@@ -31,17 +31,22 @@ class Recorded:
 class Simulated:
     """People of known ability. A person's answer to an item is the same whichever method asks it, and when.
 
-    Where the bank steps down by the option chosen, a wrong answer picks among the wrong options at random.
+    Where the bank steps down by the option chosen, a wrong answer picks among the wrong options at random. On another
+    `occasion` the same people answer afresh.
     """
 
-    def __init__(self, bank: Bank, curves: Curves, theta: Floats, prior: Floats | None = None) -> None:
-        self.curves, self.theta = curves, theta
+    def __init__(
+        self, bank: Bank, curves: Curves, theta: Floats, prior: Floats | None = None, occasion: int = 0
+    ) -> None:
+        self.curves, self.theta, self.occasion = curves, theta, occasion
         self.ids = Numbered(len(theta))
         self.prior = np.full(len(theta), np.nan) if prior is None else prior
         self._wrong_options = _wrong_options(bank)
 
     def seat(self, start: int, stop: int, keys: Keys) -> Seated:
         theta = self.theta[start:stop]
+        if self.occasion:
+            keys = person_keys(self.occasion, keys)
 
         def respond(seats: Ints, items: Ints) -> tuple[Ints, Ints]:
             right = uniform(keys[seats], items, Stream.ANSWER) < self.curves[items].probability(theta[seats])

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tailorcat.arrays import Floats
+from tailorcat.arrays import Floats, Ints
 from tailorcat.bank import Bank
 from tailorcat.draws import Stream, person_keys, uniform
 from tailorcat.errors import UserError
@@ -61,14 +61,12 @@ def _in_folds(plan: Plan, bank: Bank, record: Responses, progress: Progress | No
     count = len(record.ids)
     if count < 2:
         raise UserError(f"{record.name} has one person, so no others to learn the items from. Give a bank.")
-    shuffled = np.argsort(uniform(person_keys(plan.design.seed, numbers_of(record.ids)), 0, Stream.ORDER))
+    shuffled = shuffle(record, plan.design.seed)
     folds = [np.sort(fold) for fold in np.array_split(shuffled, min(FOLDS, count))]
     parts = []
     for fold in folds:
         others = record.answers.take(np.setdiff1d(shuffled, fold))
-        prior = None if record.prior is None else record.prior[fold]
-        examinees = Recorded(record.answers.take(fold), [record.ids[person] for person in fold], prior)
-        parts.append(run(plan.build(plan.method_class.pretest(bank, others)), examinees, progress))
+        parts.append(run(plan.build(plan.method_class.pretest(bank, others)), some_of(record, fold), progress))
     order = np.argsort(np.concatenate(folds))
     said = (
         "No item statistics were given, so each person's items were described from other people's answers, "
@@ -87,6 +85,16 @@ def _in_folds(plan: Plan, bank: Bank, record: Responses, progress: Progress | No
         joint.learned,
         (said, *dict.fromkeys(note for part in parts for note in part.notes)),
     )
+
+
+def shuffle(record: Responses, seed: int) -> Ints:
+    """The people in a random order that follows from their ids, and not from the order of the file."""
+    return np.argsort(uniform(person_keys(seed, numbers_of(record.ids)), 0, Stream.ORDER))
+
+
+def some_of(record: Responses, persons: Ints) -> Recorded:
+    prior = None if record.prior is None else record.prior[persons]
+    return Recorded(record.answers.take(persons), [record.ids[person] for person in persons], prior)
 
 
 def share_right(answers: Answers) -> Floats:

@@ -50,26 +50,20 @@ def simulate(bank: Any = None, *, progress: Progress | None = None, **options: A
     reading = take(BankOptions, options)
     plan, items = Plan.of(**options), read_bank(bank, **asdict(reading))
     item_seed, ability_seed, prior_seed = np.random.SeedSequence(plan.design.seed).spawn(3)
-    notes = bank_notes(items)
-    if not items.has("b"):
-        notes.append(
-            f"{items.name} lacks item parameters, so the true curves were made up: slopes around 1.2, and "
-            f"difficulties that correlate {LABEL_VALIDITY} with any order that it gives."
-        )
+    notes = simulation_notes(items)
     curves = true_curves(items, np.random.default_rng(item_seed))
     standard = np.random.default_rng(ability_seed).standard_normal(population.persons)
     theta, prior = population.mean + population.sd * standard, None
     if (validity := population.prior_validity) is not None:
-        noise = np.random.default_rng(prior_seed).standard_normal(population.persons)
-        prior = validity * standard + np.sqrt(1 - validity**2) * noise
-    method = plan.build(_blinded(items) if population.blind else items)
+        prior = correlated(standard, validity, np.random.default_rng(prior_seed))
+    method = plan.build(blinded(items) if population.blind else items)
     if plan.design.length:
         limits.ANSWERS.check(population.persons * min(method.length, len(items)), "That simulation")
     results = run(method, Simulated(items, curves, theta, prior), progress)
 
     def accuracy() -> dict[str, Any]:
         own = method.scores_theta
-        estimate = results.score if own else _expected_ability(results.answers, curves)
+        estimate = results.score if own else expected_ability(results.answers, curves)
         return {
             "correlation": pearson(lowest_if_undefined(results.score), theta),
             "rmse": np.sqrt(np.mean((estimate - theta) ** 2)),
@@ -80,6 +74,19 @@ def simulate(bank: Any = None, *, progress: Progress | None = None, **options: A
     values = {each.name: getattr(results, each.name) for each in fields(results)}
     values |= {"notes": (*notes, *results.notes), "measure": accuracy, "theta": theta}
     return Simulation(**values)
+
+
+def simulation_notes(bank: Bank) -> list[str]:
+    made_up = (
+        f"{bank.name} lacks item parameters, so the true curves were made up: slopes around 1.2, and "
+        f"difficulties that correlate {LABEL_VALIDITY} with any order that it gives."
+    )
+    return bank_notes(bank) + ([] if bank.has("b") else [made_up])
+
+
+def correlated(standard: Floats, validity: float, random: np.random.Generator) -> Floats:
+    """Standard scores that correlate this much with those given."""
+    return np.asarray(validity * standard + np.sqrt(1 - validity**2) * random.standard_normal(len(standard)))
 
 
 def true_curves(bank: Bank, random: np.random.Generator) -> Curves:
@@ -100,12 +107,12 @@ def true_curves(bank: Bank, random: np.random.Generator) -> Curves:
     )
 
 
-def _expected_ability(answers: Answers, curves: Curves) -> Floats:
+def expected_ability(answers: Answers, curves: Curves) -> Floats:
     """EAP under N(0, 1), which is 0 for someone who was asked nothing."""
     return np.nan_to_num(Estimator(curves, "eap", int(answers.lengths.max(initial=1)))(answers).theta)
 
 
-def _blinded(bank: Bank) -> Bank:
+def blinded(bank: Bank) -> Bank:
     """Only what an author knows before any pretest."""
     kept = (Item(item.id, item.question, item.topic, item.enemies, item.difficulty, item.level) for item in bank)
     return Bank(tuple(kept), bank.name)

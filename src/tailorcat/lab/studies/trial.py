@@ -1,0 +1,84 @@
+"""One method, run on one scene."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from tailorcat.arrays import Floats
+from tailorcat.errors import UserError, suggestion
+from tailorcat.lab.simulate import expected_ability
+from tailorcat.lab.studies.forms import by_topic
+from tailorcat.lab.studies.sources import Part, Scene, SimulatedScene
+from tailorcat.methods.base import Method
+from tailorcat.methods.fixed.method import Fixed
+from tailorcat.methods.plan import Plan
+from tailorcat.responses import Answers
+from tailorcat.results import Percent, plain
+from tailorcat.settings import Shares
+from tailorcat.sitting.cohort import run
+
+
+@dataclass(frozen=True)
+class Arm:
+    """A method with all its settings."""
+
+    plan: Plan
+    form_topics: Shares | None = None
+
+    def build(self, part: Part, seed: int) -> Method[Any, Any]:
+        plan, bank = replace(self.plan, design=replace(self.plan.design, seed=seed)), part.bank
+        if part.others is not None and plan.method_class.needs_pretest(bank, plan.settings):
+            bank = plan.method_class.pretest(bank, part.others)
+        method = plan.build(bank)
+        if self.form_topics and isinstance(method, Fixed):
+            method.order = by_topic(method.order, bank, self.form_topics, method.length)
+        return method
+
+
+class Trial:
+    """What the method found of each person. Anything costly is computed when first read."""
+
+    def __init__(self, arm: Arm, scene: Scene, parts: Sequence[Part] | None = None) -> None:
+        self.arm, self.scene = arm, scene
+        self.results = [run(arm.build(part, scene.seed), part.examinees) for part in parts or scene.parts]
+        self.answers = Answers.stack([each.answers for each in self.results])
+
+    @cached_property
+    def percent(self) -> Percent:
+        parts = [each.percent for each in self.results]
+        return Percent(*np.hstack([(part.estimate, part.low, part.high) for part in parts]))
+
+    @cached_property
+    def retest(self) -> "Trial":
+        assert isinstance(self.scene, SimulatedScene)
+        return Trial(self.arm, self.scene, self.scene.retest)
+
+    @cached_property
+    def _details(self) -> list[Mapping[str, Any]]:
+        return [each.scores.details() for each in self.results]
+
+    def values(self, name: str) -> Floats:
+        """(persons,): a score or a detail by its name in the JSON, NaN where undefined. `scores.7` is the seventh."""
+        if name in ("score", "se"):
+            return np.concatenate([getattr(each, name) for each in self.results])
+        if name == "percent":
+            return self.percent.estimate
+        if name == "length":
+            return self.answers.lengths.astype(float)
+        if name == "eap" and isinstance(self.scene, SimulatedScene):
+            return expected_ability(self.answers, self.scene.curves)
+        field, _, place = name.partition(".")
+        if field not in self._details[0]:
+            known = ["score", "percent", "se", "length", *self._details[0]]
+            raise UserError(f"{self.arm.plan.design.method} gives no '{name}' here. {suggestion(field, known)}")
+        found = [value for part in self._details for value in plain(part[field])]
+        if place.isdecimal() and all(isinstance(each, list) and 1 <= int(place) <= len(each) for each in found):
+            found, place = [each[int(place) - 1] for each in found], ""
+        if place or not all(isinstance(each, Real | None) for each in found):
+            cure = f"Use {field}.1 to {field}.{len(found[0])}." if isinstance(found[0], list) else "Name one that is."
+            raise UserError(f"'{name}' is not one number a person. {cure}")
+        return np.array(found, dtype=float)
