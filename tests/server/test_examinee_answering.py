@@ -20,7 +20,7 @@ from tailorcat.methods.plan import METHODS
 from tailorcat.questions.marking import AskAgain, mark
 from tailorcat.server.examinee.answering import MARKING_SAYS
 from tailorcat.server.models import Answer, Attempt, Examinee, Step, Test
-from tailorcat.server.services import people, releases, hot_queries
+from tailorcat.server.services import hot_queries, people, releases
 from tailorcat.server.services.people import Person, code_of
 from tailorcat.server.services.refitting import Worker
 from tailorcat.server.services.standings import Standing

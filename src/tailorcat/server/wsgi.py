@@ -40,7 +40,7 @@ def application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]
     response = _convoy.serve(environ, body)
     cookies = [("Set-Cookie", cookie.OutputString()) for cookie in response.cookies.values()]
     start_response(f"{response.status_code} {response.reason_phrase}", [*response.items(), *cookies])
-    return [response.getvalue()]  # type: ignore[attr-defined]
+    return [response.getvalue()]
 
 
 def load_code() -> None:
