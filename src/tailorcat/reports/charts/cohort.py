@@ -24,7 +24,7 @@ def mark_cuts(axes: Axes, cuts: Cuts) -> None:
         axes.axvline(cut, color=GREY, lw=1, ls="--")
     if shown:
         top = axes.secondary_xaxis("top")
-        top.set_xticks([cut for _, cut in shown], [label(name, 12) for name, _ in shown])
+        top.set_xticks([cut for _, cut in shown], [label(name, 12) for name, _ in shown], ha="left")
         top.spines["top"].set_visible(False)
 
 

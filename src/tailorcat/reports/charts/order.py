@@ -9,7 +9,7 @@ from matplotlib.path import Path
 
 from tailorcat.methods.tailor.outcome import Outcome
 from tailorcat.reports.canvas import BLUE, INK, VERMILION, Chart, label
-from tailorcat.reports.charts.marks import NAMED, evenly, legend_above, name_rows, rows_size
+from tailorcat.reports.charts.marks import NAMED, evenly, name_rows, rows_size
 from tailorcat.responses import NOT_GIVEN
 
 MOST_ROWS, MOST_COLUMNS = 60, 70
@@ -51,7 +51,7 @@ def joint_order(outcome: Outcome, only: Sequence[int] | None = None) -> Chart:
             name_rows(axes, [outcome.ids[person] for person in persons])
         else:
             axes.set(ylim=(len(persons) - 0.4, -0.6), yticks=[], ylabel="people, ablest first")
-        legend_above(axes)
+        figure.legend(loc="outside upper center", ncols=5, columnspacing=1, handlelength=1)
 
     caption = "The line is each person's place among the items, by net wins. An empty cell is unknown."
     if len(persons) < len(ranked):

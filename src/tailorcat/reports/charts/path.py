@@ -10,12 +10,11 @@ from tailorcat.reports.charts.marks import legend_above, mark_answers, whole_tic
 from tailorcat.results import Percent
 
 
-def closing_in(running: Percent, marks: Ints, reported: tuple[float, float, float]) -> Chart:
+def closing_in(running: Percent, marks: Ints, reported: tuple[float, float, float] | None) -> Chart:
     """`running` starts before the first answer. The path ends on what was `reported`: a percent, its low and high."""
-    estimate, low, high = (
-        np.append(each[:-1], last)
-        for each, last in zip((running.estimate, running.low, running.high), reported, strict=True)
-    )
+    estimate, low, high = figures = np.array((running.estimate, running.low, running.high))
+    if reported:
+        figures[:, -1] = reported
     steps = np.arange(len(estimate))
 
     def draw(figure: Figure) -> None:

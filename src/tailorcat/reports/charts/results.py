@@ -1,13 +1,15 @@
 """The charts of a replay, a scoring, a live test or a simulation."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from tailorcat.arrays import Floats
+from tailorcat.arrays import Floats, Ints
 from tailorcat.models.joint.final import FinalFit
 from tailorcat.models.joint.running import running_percent
 from tailorcat.reports.canvas import Chart
 from tailorcat.reports.charts import accuracy, cohort, order, path, strata
-from tailorcat.results import Results, plain
+from tailorcat.results import Results, Scores, plain
 
 
 def charts(results: Results, person: str | None = None) -> list[Chart]:
@@ -24,7 +26,8 @@ def charts(results: Results, person: str | None = None) -> list[Chart]:
     else:
         first = _accuracy(results, results.theta)
     used = cohort.exposure(results.bank.ids, answers.tally().sum(axis=1), int(np.count_nonzero(answers.lengths)))
-    return [*first, *_of_method(results), cohort.lengths(answers.lengths[answers.lengths > 0]), used]
+    own = method_charts(results.method, results.ids, results.scores)
+    return [*first, *own, cohort.lengths(answers.lengths[answers.lengths > 0]), used]
 
 
 def _accuracy(results: Results, theta: Floats) -> list[Chart]:
@@ -38,15 +41,16 @@ def _accuracy(results: Results, theta: Floats) -> list[Chart]:
     ]
 
 
-def _of_method(results: Results) -> list[Chart]:
-    if results.scores.outcome is not None:
-        return [order.joint_order(results.scores.outcome)]
-    if results.method != "stradaptive":
+def method_charts(method: str, ids: Sequence[str], scores: Scores) -> list[Chart]:
+    """What only this method can show of a group."""
+    if scores.outcome is not None:
+        return [order.joint_order(scores.outcome)]
+    if method != "stradaptive":
         return []
-    traces = results.scores.details()["trace_line"]
+    traces = scores.details()["trace_line"]
     # Someone with nothing right has no score, and belongs at the bottom.
-    ranked = [p for p in np.argsort(np.nan_to_num(results.score, nan=-np.inf)).tolist() if traces[p]]
-    return [strata.trace_lines([results.ids[p] for p in ranked], [traces[p] for p in ranked])]
+    ranked = [p for p in np.argsort(np.nan_to_num(scores.score, nan=-np.inf)).tolist() if traces[p]]
+    return [strata.trace_lines([ids[p] for p in ranked], [traces[p] for p in ranked])]
 
 
 def _of_person(results: Results, place: int) -> list[Chart]:
@@ -58,13 +62,18 @@ def _of_person(results: Results, place: int) -> list[Chart]:
     if not isinstance(joint, FinalFit):
         joint = FinalFit(results.bank, results.answers, np.full(len(results.ids), np.nan))
     reported = percent.estimate[place], percent.low[place], percent.high[place]
-    found = [path.closing_in(running_percent(joint.fit, items, marks), marks, reported)]
-    if results.scores.outcome is not None:
-        found.append(order.joint_order(results.scores.outcome, [place]))
-    if results.method == "stradaptive":
-        details = results.scores.details()
-        person = {name: plain(values[place]) for name, values in details.items()}
-        pool = [row["stratum"] for row in results.scores.overall().get("pool", [])]  # Folds have no one pool.
-        numbers = np.unique(np.concatenate([pool, *details["strata"]])).astype(int).tolist()
-        found += [strata.record(person, marks, numbers), strata.trace_lines([""], [person["trace_line"]])]
-    return found
+    closing = path.closing_in(running_percent(joint.fit, items, marks), marks, reported)
+    return [closing, *record_charts(results.method, results.scores, place, marks)]
+
+
+def record_charts(method: str, scores: Scores, place: int, marks: Ints) -> list[Chart]:
+    """What only this method can show of one person."""
+    if scores.outcome is not None:
+        return [order.joint_order(scores.outcome, [place])]
+    if method != "stradaptive":
+        return []
+    details = scores.details()
+    person = {name: plain(values[place]) for name, values in details.items()}
+    pool = [row["stratum"] for row in scores.overall().get("pool", [])]  # Folds have no one pool.
+    numbers = np.unique(np.concatenate([pool, *details["strata"]])).astype(int).tolist()
+    return [strata.record(person, marks, numbers), strata.trace_lines([""], [person["trace_line"]])]

@@ -1,4 +1,4 @@
-"""Results and answers as CSV and xlsx. Headings and states are fixed English words, for formulas and scripts."""
+"""Results and answers as CSV and xlsx, and the report. Headings and states are fixed English words, for scripts."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -35,6 +35,11 @@ def results(request: HttpRequest, test: Test, suffix: str) -> HttpResponse:
     standings = releases.standings_of(test)
     seats = gradebook.seats(gradebook.examinees(test))
     status = "final" if standings.final else "provisional"
+    if suffix == "html":
+        from tailorcat.server.author.giving.drawing import report  # It loads Matplotlib.
+
+        page = report(test, standings, gradebook.lines(test, standings, seats))
+        return _attached(HttpResponse(page), _file_name(test, f"report {status}", suffix))
     return _results(request, test, standings, seats, status, suffix)
 
 
@@ -97,10 +102,9 @@ def _download(
 ) -> HttpResponse:
     if suffix not in TYPES:
         raise Http404
-    title = test.title[:60]
     if test.mode == Test.Mode.SIMULATED:
-        title, header, rows = f"simulated {title}", [*header, "data"], ([*row, "simulated"] for row in rows)
-    name = slugify(f"{title} {what}", allow_unicode=True) + f".{suffix}"
+        header, rows = [*header, "data"], ([*row, "simulated"] for row in rows)
+    name = _file_name(test, what, suffix)
     try:
         if suffix == "xlsx" and count * len(header) > MOST_XLSX_CELLS:
             raise UserError(_("That is past the limit of 500,000 cells for xlsx. Download it as CSV."))
@@ -108,5 +112,14 @@ def _download(
     except UserError as error:
         messages.error(request, str(error))
         return redirect("test_results", test.pk)
+    return _attached(response, name)
+
+
+def _file_name(test: Test, what: str, suffix: str) -> str:
+    simulated = "simulated" if test.mode == Test.Mode.SIMULATED else ""
+    return slugify(f"{simulated} {test.title[:60]} {what}", allow_unicode=True) + f".{suffix}"
+
+
+def _attached(response: HttpResponse, name: str) -> HttpResponse:
     response["Content-Disposition"] = content_disposition_header(True, name) or ""
     return response

@@ -1,5 +1,7 @@
 """Making a test."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.db import IntegrityError
@@ -11,7 +13,7 @@ from tailorcat.server.author.giving.frame import of_test, refusals_on, sent
 from tailorcat.server.author.giving.publish_form import PublishForm
 from tailorcat.server.author.owned import owned_bank
 from tailorcat.server.models import QuestionBank, Test
-from tailorcat.server.services import publishing
+from tailorcat.server.services import banks, publishing
 
 
 @login_required
@@ -26,7 +28,7 @@ def again(request: HttpRequest, test: Test) -> HttpResponse:
 
 def _make(request: HttpRequest, bank: QuestionBank, like: Test | None) -> HttpResponse:
     form = PublishForm(bank, sent(request), like)
-    if form.is_valid():
+    if form.is_valid() and "estimate" not in request.POST:
         with refusals_on(form):
             try:
                 test = form.publish()
@@ -41,4 +43,16 @@ def _make(request: HttpRequest, bank: QuestionBank, like: Test | None) -> HttpRe
         "earlier": publishing.earlier_exams(bank),
         "still_open": bank.tests.filter(mode=Test.Mode.EXAM, closed_at=None, attempts__preview=False).distinct(),
     }
-    return render(request, "tailorcat/author/giving/new.html", context)
+    return render(request, "tailorcat/author/giving/new.html", context | _precision(bank, *form.sizes()))
+
+
+def _precision(bank: QuestionBank, length: int, class_size: int) -> dict[str, Any]:
+    from tailorcat.lab.precision import expected_precision
+
+    items = banks.as_learned(bank, list(banks.in_use(bank)))
+    return {
+        "precision": expected_precision(items, length, class_size) if len(items) else [],
+        "length": min(length, len(items)),
+        "class_size": class_size,
+        "measured": items.has("b") and all(item.answers != 0 for item in items),
+    }

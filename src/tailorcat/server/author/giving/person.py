@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext, gettext_lazy
 from django.views.decorators.http import require_POST
 
-from tailorcat.server.author.giving import charts, words
+from tailorcat.server.author.giving import charts, meters, words
 from tailorcat.server.author.giving.frame import of_test, refusals_on, sent, show
 from tailorcat.server.author.giving.questions import Finding, findings
 from tailorcat.server.author.giving.results import figures
@@ -28,6 +28,8 @@ class ExtraTimeForm(forms.Form):
 @of_test
 def person(request: HttpRequest, test: Test, person: int) -> HttpResponse:
     examinee = get_object_or_404(gradebook.examinees(test), pk=person)
+    if "chart" in request.GET:
+        return charts.of_person(get_object_or_404(test.attempts, examinee=examinee), request.GET["chart"])
     form = ExtraTimeForm(sent(request), initial={"extra_time": examinee.extra_time})
     if form.is_valid():
         with refusals_on(form, "extra_time"):
@@ -39,7 +41,6 @@ def person(request: HttpRequest, test: Test, person: int) -> HttpResponse:
     attempt = Attempt.objects.filter(examinee=examinee).first()
     steps = _steps(attempt, findings(test, standings)) if attempt else []
     standing = standings.of_attempt(attempt.pk) if attempt else None
-    scored = (step for step in steps if step["answer"] and not step["finding"].withdrawn)
     return show(
         request,
         test,
@@ -47,13 +48,13 @@ def person(request: HttpRequest, test: Test, person: int) -> HttpResponse:
         line=line,
         seat=line.seat,
         figures=figures(line.score),
-        cuts=charts.cuts(test.levels),
+        cuts=meters.cuts(test.levels),
         final=standings.final,
         attempt=attempt,
         code=people.code_of(examinee),
         topics=standing.topics if standing and standings.summary["topics"] != [""] else (),
         steps=steps,
-        points=charts.path([(step["number"], step["finding"].expected, step["answer"].counted) for step in scored]),
+        drawn=any(step["answer"] and not step["finding"].withdrawn for step in steps),
         form=form,
     )
 

@@ -44,6 +44,9 @@ class PublishForm(TimesForm):
     ticket = forms.UUIDField(widget=forms.HiddenInput, initial=uuid.uuid4)
     title = forms.CharField(label=_("Title"), max_length=200)
     length = forms.IntegerField(label=_("Questions for each person"), min_value=1, required=False)
+    class_size = forms.IntegerField(
+        label=_("People you expect"), min_value=1, required=False, help_text=_("Empty: the roster, or else 30.")
+    )
     mode = forms.ChoiceField(label=_("Kind of test"), choices=MODES, initial="exam", widget=forms.RadioSelect)
     access = forms.ChoiceField(
         label=_("Who can take it"), choices=Test.Access.choices, initial="open", widget=forms.RadioSelect
@@ -114,6 +117,11 @@ class PublishForm(TimesForm):
         if self.cleaned_data.get("roster") and self.cleaned_data.get("access") == Test.Access.OPEN:
             message = gettext("You gave names, but anyone with the link could join. Choose a roster, or clear them.")
             self.add_error("access", message)
+
+    def sizes(self) -> tuple[int, int]:
+        """The length and the class size, as far as the form gives them."""
+        given = self.cleaned_data if self.is_bound else self.initial
+        return given.get("length") or USUAL_LENGTH, given.get("class_size") or len(given.get("roster", ())) or 30
 
     def ticket_number(self) -> uuid.UUID:
         """The same when this form is sent twice, and another if it is changed and sent again."""

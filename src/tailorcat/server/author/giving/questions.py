@@ -1,9 +1,10 @@
 """How each question did, and amending one."""
 
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from string import ascii_uppercase
+from typing import TYPE_CHECKING, Any
 
 from django.contrib import messages
 from django.db.models import Count
@@ -17,15 +18,19 @@ from tailorcat.content import Question
 from tailorcat.errors import UserError
 from tailorcat.methods.selfcal.report import SUSPECT
 from tailorcat.questions.render import as_plain
-from tailorcat.server.author.giving import charts, words
+from tailorcat.results import plain
+from tailorcat.server.author.giving import charts, meters, words
 from tailorcat.server.author.giving.frame import of_test, page_of, refusals_on, sent, show
 from tailorcat.server.author.giving.key_form import KeyForm
 from tailorcat.server.author.owned import author_of
 from tailorcat.server.models import Revision, Test
 from tailorcat.server.rendering import html
-from tailorcat.server.services import amending, releases
+from tailorcat.server.services import amending, insight, releases
 from tailorcat.server.services.engines import engine_of
 from tailorcat.server.services.standings import Standings
+
+if TYPE_CHECKING:
+    from tailorcat.lab.analysis.analyze import Analysis
 
 FEW_ANSWERS = 10
 MOST_TYPED = 50
@@ -42,6 +47,8 @@ class Finding:
     right: int = 0
     expected: float | None = None
     reversed_key: float = 0
+    flags: Mapping[str, str] = field(default_factory=dict)
+    """The faults that the analysis found, in plain words."""
 
     @property
     def text(self) -> str:
@@ -53,7 +60,7 @@ class Finding:
 
     @property
     def suspect(self) -> bool:
-        return self.reversed_key > SUSPECT
+        return self.reversed_key > SUSPECT or "suspect_key" in self.flags
 
     @property
     def rough(self) -> bool:
@@ -69,7 +76,7 @@ class Finding:
 
     @property
     def width(self) -> str:
-        return charts.across(self.percent)
+        return meters.across(self.percent)
 
 
 def findings(test: Test, standings: Standings) -> list[Finding]:
@@ -79,19 +86,48 @@ def findings(test: Test, standings: Standings) -> list[Finding]:
     return [Finding(place, revision, *rows.get(place, ())) for place, revision in engine_of(test).revisions.items()]
 
 
+def _analysis(request: HttpRequest, test: Test, standings: Standings) -> "Analysis | None":
+    """That of a large class takes some seconds, so it waits to be asked for."""
+    wanted = standings.rows and ("analyse" in request.GET or insight.is_quick(test, standings))
+    return insight.analysis(test, standings) if wanted else None
+
+
+def _flagged(finding: Finding, analysis: "Analysis | None") -> Finding:
+    if analysis is None or finding.withdrawn:
+        return finding
+    from tailorcat.lab.analysis.items import TOO_FEW
+
+    flags = analysis.flags[finding.revision.item.id]
+    return replace(finding, flags={name: said for name, said in flags.items() if name != TOO_FEW})
+
+
 @of_test
 def questions(request: HttpRequest, test: Test) -> HttpResponse:
+    if "chart" in request.GET:
+        return charts.of_questions(test, request.GET["chart"])
     standings = releases.standings_of(test)
+    analysis = _analysis(request, test, standings)
     found = sorted(
-        findings(test, standings),
-        key=lambda each: (not each.suspect, not each.withdrawn, not each.answers, each.expected or 0),
+        (_flagged(each, analysis) for each in findings(test, standings)),
+        key=lambda each: (not each.suspect, not each.flags, not each.withdrawn, not each.answers, each.expected or 0),
     )
-    return show(request, test, "questions", page=page_of(request, found), final=standings.final)
+    return show(
+        request,
+        test,
+        "questions",
+        page=page_of(request, found),
+        final=standings.final,
+        answered=bool(standings.rows),
+        whole=analysis and analysis.per_test,
+        reliability=analysis and plain(analysis.reliability),
+    )
 
 
 @of_test
 def question(request: HttpRequest, test: Test, place: int) -> HttpResponse:
     asked = words.question_of(get_object_or_404(test.entries, place=place).revision)
+    if "chart" in request.GET:
+        return charts.of_questions(test, request.GET["chart"], place)
     form = KeyForm(asked, sent(request))
     if form.is_valid():
         with refusals_on(form, "key"):
@@ -103,17 +139,28 @@ def question(request: HttpRequest, test: Test, place: int) -> HttpResponse:
         return reverse("bank_media", args=[test.bank_id, name])
 
     standings = releases.standings_of(test)
+    analysis = _analysis(request, test, standings)
+    finding = _flagged(findings(test, standings)[place], analysis)
     return show(
         request,
         test,
         "question",
-        finding=findings(test, standings)[place],
+        finding=finding,
+        drawn=_chart_names(finding, analysis),
+        lettered=bool(asked.options),
         final=standings.final,
         passage=html(asked.passage, media),
         text=html(asked.text, media),
         form=form,
         **_tally(test, place, asked, media),
     )
+
+
+def _chart_names(finding: Finding, analysis: "Analysis | None") -> list[str]:
+    if analysis is None or not finding.answers:
+        return []
+    options = analysis.per_item.options(analysis.place_of(finding.revision.item.id))
+    return ["curve", "options"] if options and finding.answers >= FEW_ANSWERS else ["curve"]
 
 
 def _tally(test: Test, place: int, asked: Question, media: Callable[[str], str]) -> dict[str, Any]:
@@ -131,9 +178,14 @@ def _tally(test: Test, place: int, asked: Question, media: Callable[[str], str])
         rows = [(typed, right, count) for (typed, right), count in counts.most_common(MOST_TYPED)]
     total = sum(count for _response, _counted, count in groups)
     return {
-        "tally": [(*row, charts.across(100 * row[2] / max(total, 1))) for row in rows],
+        "tally": [(_letter(n), *row, meters.across(100 * row[2] / max(total, 1))) for n, row in enumerate(rows)],
         "unlisted": 0 if asked.options else total - sum(row[2] for row in rows),
     }
+
+
+def _letter(option: int) -> str:
+    """As the analysis names it."""
+    return ascii_uppercase[option : option + 1] or str(option + 1)
 
 
 @of_test

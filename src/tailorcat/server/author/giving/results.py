@@ -9,7 +9,7 @@ import numpy as np
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext_lazy as _
 
-from tailorcat.server.author.giving import charts
+from tailorcat.server.author.giving import charts, meters
 from tailorcat.server.author.giving.frame import of_test, page_of, show
 from tailorcat.server.author.giving.questions import findings
 from tailorcat.server.author.giving.roster import folded, sought
@@ -33,6 +33,8 @@ COLUMNS: dict[str, tuple[Any, Callable[[Line], Any]]] = {
 
 @of_test
 def results(request: HttpRequest, test: Test) -> HttpResponse:
+    if "chart" in request.GET:
+        return charts.of_class(test, request.GET["chart"])
     standings = releases.standings_of(test)
     lines = gradebook.lines(test, standings, gradebook.seats(gradebook.examinees(test)))
     percents = [line.grade.percent for line in lines if line.grade]
@@ -49,8 +51,7 @@ def results(request: HttpRequest, test: Test) -> HttpResponse:
         counts=gradebook.in_order(counts),
         undecided=sum(line.seat.state == State.INCOMPLETE and line.score is not None for line in lines),
         median=whole(median(percents)) if percents else None,
-        bars=charts.distribution(percents),
-        cuts=charts.cuts(test.levels),
+        cuts=meters.cuts(test.levels),
         levels=_by_level(test, lines),
         topics=_by_topic(test, standings),
         suspects=[each for each in findings(test, standings) if each.suspect],
@@ -66,7 +67,7 @@ def figures(score: Score | None) -> dict[str, Any] | None:
     if score is None:
         return None
     values = {name: getattr(score, name) for name in ("percent", "low", "high")}
-    drawn = {f"{name}_at": charts.across(value) for name, value in values.items()}
+    drawn = {f"{name}_at": meters.across(value) for name, value in values.items()}
     return {name: whole(value) for name, value in values.items()} | drawn
 
 
@@ -119,7 +120,7 @@ def _by_topic(test: Test, standings: Standings) -> list[dict[str, Any]]:
         {
             "name": name,
             "expected": round(share),
-            "width": charts.across(share),
+            "width": meters.across(share),
             "right": right[row],
             "asked": asked[row],
         }
