@@ -1,6 +1,6 @@
 """Each person's group, as a file of responses or a caller gives it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,10 +9,11 @@ from tailorcat.arrays import Ints
 from tailorcat.errors import UserError, suggestion
 from tailorcat.formats.cells import cell_text
 from tailorcat.formats.options import ResponseOptions
+from tailorcat.formats.parameters import NOT_KNOWN
 from tailorcat.formats.response_marks import SCORES, absent_codes, canonical
 from tailorcat.formats.table import plain_name
 
-_NO_GROUP = {"na", "n/a", "nan", "<na>", "null", ".", "-", "?"}
+_NO_GROUP = {*NOT_KNOWN, "<na>", "-", "?"}
 
 
 def group_column(file: str, columns: Mapping[int, str], options: ResponseOptions) -> int | None:
@@ -25,9 +26,11 @@ def group_column(file: str, columns: Mapping[int, str], options: ResponseOptions
     return place
 
 
-def holds_groups(cells: Iterable[str], options: ResponseOptions, keyed: bool) -> bool:
-    """Whether any cell could not be an answer: a mark or, with a key, a single option."""
-    others = set(map(canonical, cells)) - absent_codes(options) - {""}
+def holds_groups(rows: Sequence[list[str]], place: int, options: ResponseOptions, keyed: bool) -> bool:
+    """Whether any cell of a column could not be an answer: a mark or, with a key, a single option."""
+    others = {canonical(row[place]) for row in rows} - absent_codes(options)
+    if others == {"f"} and not keyed:  # A file sorted by sex starts with F, which is "false" only beside a "true".
+        return "t" not in map(canonical, set().union(*rows))
     return not others <= SCORES.keys() | set("abcdefghij23456789" if keyed else "")
 
 

@@ -114,10 +114,9 @@ def _column(rows: Sequence[list[str]], place: int) -> Iterator[str]:
 
 def _wide(table: Table, columns: dict[int, str], group: int | None, options: ResponseOptions, keyed: bool) -> Layout:
     top, chunks = _first_chunk(table)
-    if group is not None and options.group is None and not holds_groups(_column(top, group), options, keyed):
-        # In a test of words, an item may be called "group"; in a sorted file, the first rows may not tell.
-        numbered = group == min(columns) or not any(_column(top, group))
-        group = group if numbered else None
+    if group is not None and options.group is None and not holds_groups(top, group, options, keyed):
+        # In a test of words, an item may be called "group". Its cells may then be groups only if it comes first.
+        group = group if group == min(columns) else None
     columns = {place: name for place, name in columns.items() if place != group}
     person, prior, items = _wide_roles(columns, top, options, keyed)
     others = {place: name for place, name in columns.items() if place not in (person, prior)}

@@ -9,7 +9,7 @@ from tailorcat import limits
 from tailorcat.errors import UserError, listed
 from tailorcat.formats.cells import cell_text
 from tailorcat.formats.options import ResponseOptions, options_of
-from tailorcat.formats.response_groups import given_groups
+from tailorcat.formats.response_groups import given_groups, group_column, group_names
 from tailorcat.formats.response_marks import Cells, Codes, keyed_marks, read_key, scored_marks
 from tailorcat.formats.response_table import Layout, read_layout
 from tailorcat.responses import NOT_GIVEN, Answers, Numbered, Responses
@@ -39,9 +39,20 @@ def read_responses(source: Any, **options: Any) -> Responses:
     if is_array and settings.group is not None:
         raise UserError(f"An array has no column '{settings.group}'. Give group as a list, with an entry a person.")
     layout = _array_layout(source) if is_array else read_layout(source, settings, key is not None)
+    if key is not None and layout.groups is None and layout.persons is None:
+        layout = _with_lettered_groups(layout, key, settings)
     cells, notes, chosen = layout.cells, list(layout.notes), None
     if key is None:
         marks = scored_marks(cells, settings)
+        if (
+            layout.persons is None
+            and not is_array
+            and layout.groups is None
+            and "group" in map(str.lower, cells.item_ids)
+        ):
+            notes.append(
+                "The column 'group' holds only marks, so it was read as an item. If it is not, add --group=group."
+            )
     else:
         marks, chosen, omitted = keyed_marks(cells, read_key(key, cells.item_ids, settings), settings)
         if omitted:
@@ -57,6 +68,25 @@ def read_responses(source: Any, **options: Any) -> Responses:
     if len(blank := np.flatnonzero(answers.lengths == 0)):
         notes.append(f"These persons have no answers: {listed(layout.ids[person] for person in blank.tolist())}.")
     return Responses(layout.ids, cells.item_ids, answers, layout.prior, layout.name, tuple(notes), layout.groups)
+
+
+def _with_lettered_groups(layout: Layout, key: Any, settings: ResponseOptions) -> Layout:
+    """Groups called A and B look like options. Only the key can tell that their column is not an item."""
+    cells = layout.cells
+    group = group_column(layout.name, dict(enumerate(cells.item_ids)), settings)
+    if group is None:
+        return layout
+    try:
+        read_key(key, cells.item_ids, settings)
+    except UserError:
+        kept = np.delete(cells.items, group)
+
+        def where(place: int) -> str:
+            return cells.where(place // len(kept) * len(cells.items) + int(kept[place % len(kept)]))
+
+        items = Cells(cells.texts, cells.codes[:, kept], cells.items[:-1], [cells.item_ids[i] for i in kept], where)
+        return replace(layout, cells=items, groups=group_names([cells.texts[code] for code in cells.codes[:, group]]))
+    return layout
 
 
 def _array_layout(source: Any) -> Layout:

@@ -1,7 +1,7 @@
 """Putting one calibration on the scale of another, through the items that they share."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from os import PathLike
 from typing import Any
@@ -56,14 +56,12 @@ class Link(Result):
         """The new bank on the old scale. The standard errors leave out the error of the link itself."""
         line, new = self.constants[self.method], self.new_bank
         slopes = np.where(np.isnan(new.column("b")), new.column("a"), new.column("a", 1.0))
-        moved = new.with_columns(
+        return new.with_columns(
             a=slopes / line.slope,
             b=line.slope * new.column("b") + line.intercept,
             se_a=new.column("se_a") / line.slope,
             se_b=new.column("se_b") * line.slope,
         )
-        # What was learned of a curve is held on the scale that it was learned on.
-        return replace(moved, items=tuple(replace(item, evidence=()) for item in moved))
 
     def save(self, path: str | PathLike[str]) -> list[Remark]:
         """Write `bank`, and return what the file's format could not hold."""

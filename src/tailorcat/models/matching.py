@@ -33,16 +33,16 @@ class Matching:
                 break
         return mean, sd
 
-    def counts(self, answers: Answers, mean: float, sd: float, *, rest: bool) -> Floats:
-        """As `dif` takes them, by expected ability under a normal prior; with `rest`, from the other items alone."""
+    def counts(self, answers: Answers, mean: float, sd: float) -> Floats:
+        """As `dif` takes them, by the ability to expect from a person's group and their other answers.
+
+        This is CATSIB's regression correction (Nandakumar and Roussos 2004), made with each person's own precision.
+        """
         levels, undo = [], np.exp(-self.table)
         for _, block in answers.blocks(BLOCK_ANSWERS):
             weights = normalised(indicator(block) @ self.table + self._log_prior(mean, sd))
-            if rest:
-                weights = weights[block.persons] * undo[block.items.astype(np.intp) * 2 + block.marks]
-                levels.append(_level(grid_mean(weights, self.nodes, weights.sum(axis=1))))
-            else:
-                levels.append(_level(grid_mean(weights, self.nodes))[block.persons])
+            weights = weights[block.persons] * undo[block.items.astype(np.intp) * 2 + block.marks]
+            levels.append(_level(grid_mean(weights, self.nodes, weights.sum(axis=1))))
         return tabulate(answers.items, np.concatenate(levels), answers.marks, (answers.n_items, len(LEVELS)))
 
     def _log_prior(self, mean: float, sd: float) -> Floats:

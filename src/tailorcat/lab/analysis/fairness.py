@@ -13,7 +13,6 @@ from tailorcat.errors import UserError, listed, suggestion
 from tailorcat.lab.analysis.basis import Basis
 from tailorcat.models import dif
 from tailorcat.models.matching import LEVELS, Matching
-from tailorcat.responses import Answers
 from tailorcat.results import SHOWN_ROWS, Table, plain
 
 FEWEST = 30
@@ -23,7 +22,6 @@ TOO_FEW = "too few"
 _MATCHED_ON = {
     "number_right": "the number right",
     "corrected_ability": "ability from their other answers, corrected for their group's mean",
-    "balanced_ability": "ability, corrected towards the point midway between the two groups' means",
 }
 
 
@@ -108,7 +106,9 @@ class Fairness:
     def sections(self) -> list[Table | str]:
         if not self.comparisons:
             sizes = listed(f"{name} ({size:,})" for name, size in self.sizes.items())
-            return [f"Too few people to check fairness, which takes two groups of {FEWEST} or more: {sizes}."]
+            return [
+                f"Too few to check fairness: it takes {FEWEST} people in {self.reference} and in another of {sizes}."
+            ]
         summary = self.summary()
         unjudged = summary["classes"][TOO_FEW]
         said = (
@@ -157,14 +157,23 @@ def fairness(basis: Basis, reference_group: str | None = None) -> Fairness | Non
     populations = {name: matching.population(group) for name, group in groups.items()}
     asked = np.count_nonzero(answers.tally().sum(axis=1))
     complete = all((group.lengths == asked).all() for group in groups.values())
-    matched_on = "number_right" if complete else "balanced_ability" if basis.adaptive else "corrected_ability"
-    focal = [name for name in groups if name != reference] if reference in groups else []
-    comparisons = []
+    matched_on = "number_right" if complete else "corrected_ability"
+    scores = np.unique(answers.number_right()) if complete else LEVELS
+
+    def counts_of(name: str) -> Floats:
+        group = groups[name]
+        if not complete:
+            return matching.counts(group, *populations[name])
+        levels = np.searchsorted(scores, group.number_right())[group.persons]
+        return dif.tabulate(group.items, levels, group.marks, (group.n_items, len(scores)))
+
+    if reference not in groups:
+        return Fairness(basis.bank.ids, reference, sizes, populations, matched_on, [])
+    focal, ours, comparisons = [name for name in groups if name != reference], counts_of(reference), []
     for name in focal:
-        pair, priors = (groups[reference], groups[name]), np.array([populations[reference], populations[name]])
-        (ours, theirs), scores = _matched(pair, priors, matching, matched_on)
+        theirs = counts_of(name)
         totals = (counts.sum(axis=(1, 2)).astype(int) for counts in (theirs, ours))
-        tests = dif.mantel_haenszel(ours, theirs), dif.regression(ours, theirs, scores)
+        tests = dif.mantel_haenszel(ours, theirs), dif.regression(ours, theirs, scores.astype(float))
         comparisons.append(Comparison(name, next(totals), next(totals), *tests, len(focal)))
     return Fairness(basis.bank.ids, reference, sizes, populations, matched_on, comparisons)
 
@@ -174,18 +183,3 @@ def _reference(names: Sequence[str], wanted: str | None) -> str:
         if wanted is None or name.casefold() == str(wanted).strip().casefold():
             return name
     raise UserError(f"There is no group '{wanted}'. {suggestion(str(wanted), names[:1000])}")
-
-
-def _matched(pair: Sequence[Answers], priors: Floats, matching: Matching, on: str) -> tuple[list[Floats], Floats]:
-    """Both groups' counts, and the score at each of their levels. `priors` has each group's mean and SD."""
-    if on == "number_right":
-        scores = np.unique(np.concatenate([group.number_right() for group in pair]))
-        shape = pair[0].n_items, len(scores)
-        counts = [
-            dif.tabulate(group.items, np.searchsorted(scores, group.number_right())[group.persons], group.marks, shape)
-            for group in pair
-        ]
-        return counts, scores.astype(float)
-    rest = on == "corrected_ability"
-    priors = priors if rest else np.tile(priors.mean(axis=0), (2, 1))
-    return [matching.counts(group, *prior, rest=rest) for group, prior in zip(pair, priors, strict=True)], LEVELS

@@ -38,7 +38,7 @@ def _chart(found: Fairness, compared: Comparison, place: int) -> Chart:
         axes.set_yticks(range(len(shown)), [label(found.item_ids[item]) for item in shown])
         axes.set(xlim=(-reach, reach), ylim=(len(shown) - 0.5, -0.5), ylabel="Item")
         axes.set_xlabel(f"← harder for {focal}      ETS delta      harder for {reference} →")
-        figure.legend(loc="outside upper right", ncols=3)
+        figure.legend(loc="outside lower center", ncols=3)
 
     which = "Each item" if len(shown) == len(judged) else f"The {len(shown)} clearest of {len(judged):,} items"
     caption = f"{which}, with a 95% interval, among equally able people. Differences in the grey band are negligible."

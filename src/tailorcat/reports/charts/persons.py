@@ -24,8 +24,8 @@ def charts(found: PersonFit) -> list[Chart]:
         middles = edges[:-1] + width / 2
         axes.plot(middles, expected * len(values) / len(clean), color=INK, label="Expected if everyone fits")
         axes.set(xlabel="Person fit, lz* (lower is more unusual)", ylabel="People")
-        axes.yaxis.set_major_locator(MaxNLocator(integer=True))
-        figure.legend(loc="outside upper right", ncols=3)
+        axes.yaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+        figure.legend(loc="outside lower center", ncols=3)
 
     caption = (
         f"{flagged.sum():,} of {len(values):,} people are flagged; chance alone flags 1 in 20. Bars that rise above "

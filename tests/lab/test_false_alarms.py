@@ -1,0 +1,41 @@
+"""Seeded adaptive tests of two groups 1 SD apart, as benchmarks/false_alarms.py makes them."""
+
+from collections import defaultdict
+from pathlib import Path
+from runpy import run_path
+
+import numpy as np
+import pytest
+
+from tailorcat.lab.analysis.fairness import TOO_FEW, fairness
+
+BENCHMARK = run_path(str(Path(__file__).parents[2] / "benchmarks" / "false_alarms.py"))
+cohort, alarms = BENCHMARK["cohort"], BENCHMARK["alarms"]
+
+
+@pytest.mark.parametrize("design", ["irt", "selfcal"])
+def test_false_alarms_stay_under_seven_percent(design):
+    # An item gives one trial, so it takes many cohorts to tell 5% from 7%.
+    cohorts, found = [cohort(design, seed, 1000) for seed in range(16 if design == "irt" else 10)], defaultdict(list)
+    for basis in cohorts:
+        for record in fairness(basis).comparisons[0].records:
+            if record["ets_class"] != TOO_FEW:
+                found["flags"].append(bool(record["flags"]))
+                for name in ("mh_p", "uniform_p", "nonuniform_p"):
+                    found[name].append(record[name] < 0.05)
+    for seed in range(2):
+        for name, sounded in alarms(cohorts[seed], seed).items():
+            found[name] += sounded if name.startswith(("lz", "Guttman")) else []
+    rates = {name: np.mean(sounded) for name, sounded in found.items()}
+    assert all(0.01 < rate < 0.07 for rate in rates.values()), rates
+
+
+def test_real_faults_are_found():
+    fixed, *adaptive = (alarms(cohort(design, 0, 4000, True), 0, True) for design in ("complete", "irt", "selfcal"))
+    for name in ("mh_p", "uniform_p", "flags"):
+        assert all(np.mean(found[name]) > 0.6 for found in (fixed, *adaptive)), name
+    assert np.mean(fixed["nonuniform_p"]) > 0.6
+    # An adaptive test asks what is near a person's level, where slopes and surprises hardly show.
+    for name in ("nonuniform_p", "lz*", "Guttman"):
+        assert np.mean(fixed[name]) > 0.15, name
+        assert np.mean(adaptive[0][name] + adaptive[1][name]) > 0.1, name
