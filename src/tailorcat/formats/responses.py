@@ -79,10 +79,10 @@ def _with_lettered_groups(layout: Layout, key: Any, settings: ResponseOptions) -
     try:
         read_key(key, cells.item_ids, settings)
     except UserError:
-        kept = np.delete(cells.items, group)
+        kept = [place for place in range(len(cells.item_ids)) if place != group]
 
         def where(place: int) -> str:
-            return cells.where(place // len(kept) * len(cells.items) + int(kept[place % len(kept)]))
+            return cells.where(place // len(kept) * len(cells.items) + kept[place % len(kept)])
 
         items = Cells(cells.texts, cells.codes[:, kept], cells.items[:-1], [cells.item_ids[i] for i in kept], where)
         return replace(layout, cells=items, groups=group_names([cells.texts[code] for code in cells.codes[:, group]]))

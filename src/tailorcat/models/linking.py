@@ -59,12 +59,14 @@ def drifting(old: Curves, new: Curves, old_errors: Floats, new_errors: Floats, l
 
     line = haebara(old, new)
     while kept.sum() > max(3, len(kept) // 2 + 1):
-        worst = np.argmax(np.where(kept, beyond_error(line), -1))
-        others = np.flatnonzero(kept & (np.arange(len(kept)) != worst))
+        # A fiftieth at a time, so that a large bank needs no more rounds than a small one.
+        ranked = np.flatnonzero(kept)[np.argsort(-beyond_error(line)[kept], kind="stable")]
+        worst, others = np.split(ranked, [min(1 + len(kept) // 50, len(ranked) - len(kept) // 2 - 1)])
         line = haebara(old[others], new[others])
-        if beyond_error(line)[worst] <= max(least, STANDS_OUT * np.median(gaps(old, line(new))[others]), 1e-6):
+        out = beyond_error(line)[worst] > max(least, STANDS_OUT * np.median(gaps(old, line(new))[others]), 1e-6)
+        if not out.any():
             break
-        kept[worst] = False
+        kept[worst[out]] = False
     return ~kept
 
 

@@ -46,7 +46,7 @@ class Matching:
         return tabulate(answers.items, np.concatenate(levels), answers.marks, (answers.n_items, len(LEVELS)))
 
     def _log_prior(self, mean: float, sd: float) -> Floats:
-        return -(((self.nodes - mean) / sd) ** 2) / 2
+        return np.asarray(-(((self.nodes - mean) / sd) ** 2) / 2)
 
 
 def _level(theta: Floats) -> Ints:
