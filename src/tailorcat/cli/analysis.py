@@ -22,7 +22,12 @@ def analyze(
     output: Annotated[
         str | None,
         typer.Option(
-            "-o", "--output", "--report", metavar="REPORT.html", callback=check_report, help="Save a report with charts."
+            "-o",
+            "--output",
+            "--report",
+            metavar="REPORT.html",
+            callback=check_report,
+            help="Save a report with charts.",
         ),
     ] = None,
     as_json: Json = False,

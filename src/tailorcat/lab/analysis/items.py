@@ -21,6 +21,8 @@ KEY_LEVEL, FIT_LEVEL = 0.05, 0.01
 LEAST_RMSD = 0.04
 """With thousands of answers every curve is significantly off. A flag also needs a gap that matters."""
 WEAK_SLOPE, EASY, HARD = 0.6, 0.97, 0.08
+CROWD = 100
+"""An item is overexposed only once this many met it. In a small class, selfcal shares items on purpose."""
 TOO_FEW = "too_few_answers"
 """The one flag that is no fault of the item."""
 TEXTBOOK = "p", "item_rest", "infit", "outfit"
@@ -104,6 +106,8 @@ class Items:
         steepest = self.basis.curves.a + 1.645 * np.nan_to_num(self.errors[0])
         far_off, crowd = sound & (fit.rmsd > LEAST_RMSD), max(0.5, 3 * float(self.exposure.mean()))
         rasch = self.estimates.model == "rasch"
+        # One item's drift pulls the scale, and so all the others with it. They share one level, by Bonferroni.
+        drift_level = FIT_LEVEL / max(np.count_nonzero(~np.isnan(fit.drift_p)), 1)
         return {
             "suspect_key": (self.suspect, self._key_words),
             "weak": (
@@ -113,7 +117,7 @@ class Items:
                 ),
             ),
             "drift": (
-                far_off & (self.estimates.held | rasch) & (fit.drift_p < FIT_LEVEL),
+                far_off & (self.estimates.held | rasch) & (fit.drift_p < drift_level),
                 lambda _: "Its slope or difficulty here is not the one that it was held to. Calibrate it afresh.",
             ),
             "misfit": (
@@ -134,7 +138,7 @@ class Items:
                 ),
             ),
             "overexposed": (
-                (self.exposure > crowd) & (self.answers >= FEW) & self.basis.adaptive,
+                (self.exposure > crowd) & (self.answers >= CROWD) & self.basis.adaptive,
                 lambda j: f"{self.exposure[j]:.0%} of people met it, so it may become known. Write more like it.",
             ),
             TOO_FEW: (~self.judged & ~self.suspect, self._few_words),

@@ -74,9 +74,10 @@ class WholeTest:
             for topic, places in topics.items():
                 count = within[places].sum()
                 if len(places) >= SMALLEST_TOPIC and count < max(0.5, SCARCE * len(places)):
+                    few = f"only about {count:.0f}" if count > 0.5 else "none"
                     words = (
                         f"Write {need} questions{f' on {topic}' if topic else ''}: of {len(places):,}, "
-                        f"{f'only about {count:.0f}' if count > 0.5 else 'none'} can measure the {people} of this group well."
+                        f"{few} can measure the {people} of this group well."
                     )
                     found.append({"topic": topic or None, "need": need, "items": len(places), "words": words})
         return sorted(found, key=lambda gap: gap["topic"] or "")

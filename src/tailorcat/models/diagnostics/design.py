@@ -35,7 +35,7 @@ def design_of(answers: Answers, ability: Floats) -> Design:
         people = random.choice(people, _MOST_PERSONS, replace=False)
     some, ability = answers.take(people), ability[people] - ability[people].mean()
     given = csr_array((np.ones(len(some.items)), some.items, some.offsets), (len(people), some.n_items)).T
-    takers = given.sum(axis=1)
+    takers: Floats = given.sum(axis=1)
     orders = np.column_stack([ability, *(random.permutation(ability) for _ in range(_SHUFFLES))])
     between = (1 / np.maximum(takers, 1)) @ (given @ orders) ** 2 / takers.sum()
     if between[0] > between[1:].max() and between[0] - between[1:].mean() > LEAST_SHIFT**2:

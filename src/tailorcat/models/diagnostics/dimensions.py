@@ -57,7 +57,7 @@ def second_factor(posterior: Posterior, slopes: Floats) -> Dimensions | None:
         z += scores.sum() / np.sqrt((scores**2).sum() + 1e-30) / 2
         squares = parts[0][testing].power(2)
         pairs = ((squares @ loadings**2) ** 2).sum() - (squares.power(2) @ loadings**4).sum()
-        variance += max(2 * scores.sum() / (pairs + 1e-30), 0) * (weights @ loadings**2) / 2
+        variance += float(max(2 * scores.sum() / (pairs + 1e-30), 0) * (weights @ loadings**2) / 2)
     whole = _loadings(vstack(parts, "csr"), slopes)
     return Dimensions(float(z), float(variance / (variance + weights @ slopes**2)), whole)
 

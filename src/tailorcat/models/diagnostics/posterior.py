@@ -104,7 +104,7 @@ class Posterior:
         return np.bincount(self.answers.items, values, self.answers.n_items).astype(float)
 
     def bands(self, item: int, count: int) -> tuple[Floats, Floats]:
-        """An item's takers in equal bands of ability: their (bands,) means, and the (kinds, bands) shares of answers."""
+        """An item's takers in equal bands of ability: their (bands,) means, and (kinds, bands) shares of answers."""
         counts = self.counts[item]
         people = np.maximum(counts.sum(axis=0), 1e-30)
         upper = np.cumsum(people)

@@ -36,7 +36,7 @@ def charts(result: Analysis, item: str | None = None) -> list[Chart]:
         Chart(
             "precision",
             "Precision by ability",
-            "Left: the information in the whole bank. Right: the standard error that all its items would give, and "
+            "Left: the information in all items with answers. Right: the standard error that they all would give, and "
             "that of people's own scores, which also draw on what is known of the group. Lower is better.",
             partial(_precision, result),
             (7.0, 3.0),
