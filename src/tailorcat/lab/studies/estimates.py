@@ -63,12 +63,11 @@ def _finished(name: str, sums: Floats) -> Iterator[tuple[str, Floats]]:
 def _information(sums: Floats) -> Floats:
     """Birnbaum's information of a score: the squared slope of its mean on ability, over its variance at that ability.
 
-    No linear change of scale alters it. The slope is taken between the neighbouring bands.
+    No linear change of scale alters it. The slope is taken between the neighbouring bands, so the outermost have none.
     """
     score, truth = _over(sums[:2], sums[2])
-    bands = np.arange(score.shape[1])
-    below, above = np.maximum(bands - 1, 0), np.minimum(bands + 1, bands[-1])
-    slope = _over(score[:, above] - score[:, below], truth[:, above] - truth[:, below])
+    slope = np.full(score.shape, np.nan)
+    slope[:, 1:-1] = _over(score[:, 2:] - score[:, :-2], truth[:, 2:] - truth[:, :-2])
     variance = _over(sums[3] - 2 * slope * sums[4] + slope**2 * sums[5], sums[6])
     return _over(slope**2, np.where(variance > 1e-12, variance, 0))
 

@@ -27,6 +27,9 @@ class Figure(NamedTuple):
     difference_mc_error: float = nan
 
 
+UNDEFINED = Figure(nan, nan)
+
+
 @dataclass(frozen=True)
 class Finding:
     """One condition's figures, by measure and ability. The ability is None overall."""
@@ -114,19 +117,23 @@ class Findings(Result):
         return [*filter(None, [heading.about]), words.how_run(heading, self.replayed), *self.notes]
 
     def _tables(self, *, differences: bool) -> Iterator[Table]:
-        some_undefined = any(each.figures.get(("undefined", None), [0])[0] for each in self.found)
+        some_undefined = any(each.figures.get(("undefined", None), UNDEFINED).estimate > 0 for each in self.found)
         several = len({each.condition.situation for each in self.found}) > 1
-        part = slice(2, 4) if differences else slice(0, 2)
+        part = 2 if differences else 0
         for title, meanings in words.TABLES.items():
-            found = [each for each in self.found if each.baseline or not differences]
-            shown = [name for name in meanings if any((name, None) in each.figures for each in found)]
+            defined = [
+                (each, {name for name in meanings if isfinite(each.figures.get((name, None), UNDEFINED)[part])})
+                for each in self.found
+            ]
+            found = [each for each, names in defined if names]
+            shown = [name for name in meanings if any(name in names for _, names in defined)]
             shown = [name for name in shown if some_undefined or name not in ("undefined", "r_defined")]
             rows = [
                 [
                     *[self.experiment.situations[each.condition.situation].label] * several,
                     each.condition.method.label,
                     *([each.baseline.method.label] if differences and each.baseline else []),
-                    *(_cell(*each.figures.get((name, None), Figure(nan, nan))[part]) for name in shown),
+                    *(_cell(each.figures.get((name, None), UNDEFINED), differences) for name in shown),
                 ]
                 for each in found
             ]
@@ -136,7 +143,8 @@ class Findings(Result):
                 yield Table(title + ": paired differences" * differences, header, rows, "" if differences else caption)
 
 
-def _cell(value: float, error: float) -> str | None:
+def _cell(figure: Figure, difference: bool) -> str | None:
+    value, error = figure[2:] if difference else figure[:2]
     if not isfinite(value):
         return None
     digits = 1 if abs(value) >= 10 else 3
@@ -173,5 +181,6 @@ def _baseline(experiment: Experiment, conditions: dict[int, Condition], number: 
     def shared(place: int) -> int:
         return sum(own.get(key) == value for key, value in conditions[place].method.values.items())
 
-    best = candidates[0] if len(candidates) == len(conditions) else max(candidates, key=shared, default=None)
+    lone = all(each.method.name == name for each in experiment.conditions)
+    best = candidates[0] if lone else max(candidates, key=shared, default=None)
     return None if best == number else best

@@ -98,27 +98,27 @@ def _conditions(
             limits.PERSONS.check(source.persons, "The cohort")
             if isinstance(source, Recording) or {"coverage", "classification", "worth"} & set(groups):
                 limits.ANSWERS.check(source.persons * source.n_items, "The whole test of this cohort")
-        scene, trial = _rehearsal(source, seed_of(heading, 0)), None
+        scene, rehearsed = _rehearsal(source, seed_of(heading, 0)), dict[str, Trial]()
         for variant, arm, reading in arms:
             kind, part = arm.plan.method_class, scene.parts[0]
             if part.others is None and kind.needs_pretest(part.bank, arm.plan.settings):
                 notes.append(f"{variant.name} needs item statistics, so it was not run on {situation.label}.")
                 continue
             with at(f"{variant.place}, on {situation.label}"):
-                method = arm.build(part, scene.seed)
-                method.most_persons.check(source.persons, "The cohort")
-                if arm.plan.design.length:
-                    limits.ANSWERS.check(source.persons * min(method.length, source.n_items), "One replication")
-                for name in {reading.score, reading.detail or "score"} - {"score", "percent"}:
-                    if trial is None or trial.arm.plan.design.method != arm.plan.design.method or name == "above_cut":
-                        trial = Trial(arm, scene)
+                if (trial := rehearsed.get(repr(arm))) is None:
+                    trial = rehearsed[repr(arm)] = Trial(arm, scene)
+                    trial.methods[0].most_persons.check(source.persons, "The cohort")
+                    if arm.plan.design.length:
+                        asked = source.persons * min(arm.plan.design.length, source.n_items)
+                        limits.ANSWERS.check(asked, "One replication")
+                for name in {reading.score, reading.detail or "score"} - {"score", "percent", "se", "length"}:
                     trial.values(name)
             if isinstance(scene, SimulatedScene):
                 reading = replace(reading, scale=scale_of(reading, kind.scores_theta, scene))
             conditions.append(Condition(number, variant, arm, reading))
-    running = {each.method.number for each in conditions}
+    running = {each.method.name for each in conditions}
     for variant, *_ in arms:
-        if variant.number not in running:
+        if variant.name not in running:
             replay = isinstance(situations[0].source, Recording)
             cure = "Set items = 'calibrated'" if replay else "Show it a bank with parameters"
             raise UserError(f"{variant.place}: {variant.name} needs item statistics. {cure}, or use selfcal.")
@@ -130,9 +130,8 @@ def _conditions(
 def _rehearsal(source: Source, seed: int) -> Scene:
     """A scene of a few people, with made-up parameters in place of a calibration."""
     if not isinstance(source, Recording):
-        return replace(source, population=replace(source.population, persons=1 if source.grid else REHEARSED)).scene(
-            seed
-        )
+        few = replace(source.population, persons=1 if source.grid else REHEARSED)
+        return replace(source, population=few).scene(seed)
     known = source.settings.items
     settings = replace(source.settings, persons=REHEARSED, items="unknown" if known == "calibrated" else known)
     scene = replace(source, settings=settings).scene(seed)

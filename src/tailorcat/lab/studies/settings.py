@@ -23,9 +23,10 @@ def distribution(name: str, text: str) -> tuple[str, float, float]:
     """A family of FAMILIES and its two parameters. A lone number is a uniform distribution of no width."""
     call = re.fullmatch(r"\s*(\w+)\s*\((.*),(.*)\)\s*", text.lower())
     try:
-        family, first, second = (call[1], float(call[2]), float(call[3])) if call else ("uniform", *[float(text)] * 2)
+        first, second = map(float, call.group(2, 3) if call else (text, text))
     except ValueError:
         raise UserError(f"{name} must be a number or look like 'normal(0, 1)', not '{text}'.") from None
+    family = call[1] if call else "uniform"
     if family not in FAMILIES:
         raise UserError(f"{name} cannot follow '{family}'. {suggestion(family, FAMILIES)}")
     low, high = BOUNDS[name]

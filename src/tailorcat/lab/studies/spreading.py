@@ -5,7 +5,15 @@ import pickle
 import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ProcessPoolExecutor, wait
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    CancelledError,
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    wait,
+)
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
@@ -14,7 +22,6 @@ from multiprocessing.context import SpawnContext, SpawnProcess
 from threading import Thread
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
-from unittest.mock import patch
 
 from tailorcat import __version__
 from tailorcat.errors import UserError
@@ -67,11 +74,15 @@ class _Worker(SpawnProcess):
     def start(self) -> None:
         # A spawned process runs its parent's main script again, unless there is none. Workers need nothing from it.
         main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+        before = {name: os.environ[name] for name in ONE_THREAD if name in os.environ}
+        os.environ.update(ONE_THREAD)
         try:
-            with patch.dict(os.environ, ONE_THREAD):
-                super().start()
+            super().start()
         finally:
             sys.modules["__main__"] = main
+            for name in ONE_THREAD:
+                del os.environ[name]
+            os.environ.update(before)
 
 
 class _Context(SpawnContext):
@@ -119,8 +130,6 @@ def on_cores(experiment: "Experiment", count: int) -> Iterator[Workers]:
 
 @contextmanager
 def on_cluster(experiment: "Experiment", address: str) -> Iterator[Workers]:
-    from concurrent.futures import CancelledError
-
     try:
         from distributed import Client, KilledWorker
     except ImportError:

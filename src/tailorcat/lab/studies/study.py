@@ -1,8 +1,9 @@
 """`study`: run the experiment that a TOML file describes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Executor
 from itertools import groupby
+from math import ceil
 from os import PathLike
 from pathlib import Path
 
@@ -14,8 +15,8 @@ from tailorcat.lab.studies.reading import read_study
 from tailorcat.lab.studies.spreading import MOST_WORKERS, cores, on_cluster, on_cores, on_executor
 from tailorcat.lab.studies.tables import locate
 
-TASKS_EACH = 8
-"""A worker gets at least this many tasks where there are enough, so that all finish at about the same time."""
+MOST_RUNS = 12
+"""Of methods in one task, since an interruption loses the tasks under way."""
 
 
 def study(
@@ -78,13 +79,17 @@ def _check_output(report: Path, inputs: list[Path]) -> None:
         raise UserError(f"The table beside {report.name} would replace {table}, {what}. Give -o another name.")
 
 
-def _tasks(experiment: Experiment, done: Cells, workers: int) -> Iterator[Task]:
-    """The cells not yet done. Those of one scene share a task, and so the cost of making it, if workers allow."""
-    conditions, replications = experiment.conditions, experiment.heading.replications
-    pieces = -(-TASKS_EACH * workers // (replications * len(experiment.situations)))
-    for replication in range(replications):
+def _tasks(experiment: Experiment, done: Cells, workers: int) -> list[Task]:
+    """The cells not yet done. Those of one scene share a task, and so the cost of making it, such as a calibration."""
+    conditions, scenes = experiment.conditions, []
+    for replication in range(experiment.heading.replications):
         left = [number for number in range(len(conditions)) if (number, replication) not in done]
         for _, numbers in groupby(left, lambda number: conditions[number].situation):
-            runs = [list(run) for _, run in groupby(numbers, lambda number: conditions[number].arm)]
-            for piece in range(min(pieces, len(runs))):
-                yield Task(replication, [number for run in runs[piece::pieces] for number in run])
+            scenes.append((replication, [list(run) for _, run in groupby(numbers, lambda each: conditions[each].arm)]))
+    tasks = []
+    for place, (replication, runs) in enumerate(scenes):
+        pieces = ceil(len(runs) / MOST_RUNS)
+        if workers > 1 and place >= len(scenes) - workers:  # The last are cut finer, so that all finish together.
+            pieces = max(pieces, min(len(runs), ceil(2 * workers / min(workers, len(scenes)))))
+        tasks += [Task(replication, [each for run in runs[piece::pieces] for each in run]) for piece in range(pieces)]
+    return tasks

@@ -1,9 +1,10 @@
 """A study file's TOML, with each list of values crossed out into variants."""
 
 import tomllib
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from math import prod
 from os import PathLike
@@ -11,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from tailorcat.errors import UserError, suggestion
-from tailorcat.formats.files import decode, read_bytes
+from tailorcat.formats.files import read_bytes
 from tailorcat.lab.studies.settings import CONDITIONS, FILE_BYTES
 
 SHIPPED = Path(__file__).parents[2] / "data" / "studies"
@@ -30,9 +31,11 @@ def locate(source: str | PathLike[str]) -> Path:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    text, _ = decode(read_bytes(path, FILE_BYTES), path.name, "utf-8")
+    data = read_bytes(path, FILE_BYTES)
     try:
-        return tomllib.loads(text)
+        return tomllib.loads(data.decode("utf-8-sig"))
+    except UnicodeError:
+        raise UserError(f"{path.name} is not in the encoding UTF-8, which TOML requires. Save it as UTF-8.") from None
     except (ValueError, RecursionError) as error:
         raise UserError(f"{path.name} is not valid TOML: {error}. Words need quotes, as in method = 'irt'.") from None
 
@@ -91,22 +94,19 @@ def variants_of(kind: str, tables: Any) -> list[Variant]:
     if not isinstance(tables, list) or not tables or not all(isinstance(each, dict) for each in tables):
         raise UserError(f"{kind} must be a table. Write [[{kind}]] on a line of its own, with its settings below.")
     CONDITIONS.check(len(tables), f"The number of [[{kind}]] tables")
-    names = [_name(kind, table) for table in tables]
     found: list[Variant] = []
-    for number, (table, name) in enumerate(zip(tables, names, strict=True), 1):
+    for number, table in enumerate(tables, 1):
         with at(f"[[{kind}]] {number}"):
-            if names.count(name) > 1 and "name" in table:
-                raise UserError(f"Another table is named '{name}' too. Give each its own name.")
+            if "name" in table and any(table["name"] == other.get("name") for other in tables[: number - 1]):
+                raise UserError(f"Another table is named '{table['name']}' too. Give each its own name.")
             lists = {key: _levels(key, value) for key, value in table.items() if key != "name"}
             CONDITIONS.check(len(found) + prod(map(len, lists.values())), "Crossing its lists")
-            varied = tuple(key for key, levels in lists.items() if len(levels) > 1)
+            varied = tuple(key for key in lists if len(lists[key]) > 1 and (key != "method" or "name" in table))
             for values in product(*lists.values()):
                 chosen = dict(zip(lists, values, strict=True))
-                own = _name(kind, chosen | {key: table[key] for key in table.keys() & {"name"}})
-                said = tuple(key for key in varied if key != "method" or "name" in table)
-                own += f" {number}" if names.count(name) > 1 else ""
-                found.append(Variant(kind, number, own, chosen, said))
-    return found
+                found.append(Variant(kind, number, _name(kind, table | chosen), chosen, varied))
+    homes = Counter(name for name, _ in {(each.name, each.number) for each in found})
+    return [replace(each, name=f"{each.name} {each.number}") if homes[each.name] > 1 else each for each in found]
 
 
 def _levels(key: str, value: Any) -> list[Any]:

@@ -7,6 +7,7 @@ the whole cohort. Most are a total and a count. `estimates` turns them into meas
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -181,6 +182,6 @@ def tallies_of(trial: Trial, reading: Reading, groups: Iterable[str], cut: float
     return found | (_detail(view, reading.detail) if reading.detail else {})
 
 
-def scale_of(reading: Reading, scores_theta: bool, scene: SimulatedScene) -> str:
+def scale_of(reading: Reading, scores_theta: bool, scene: SimulatedScene) -> Literal["own", "equated"]:
     own = reading.score == "eap" or (reading.score == "score" and scores_theta and scene.on_scale)
     return reading.scale or ("own" if own else "equated")

@@ -17,7 +17,7 @@ from tailorcat.methods.base import Method
 from tailorcat.methods.fixed.method import Fixed
 from tailorcat.methods.plan import Plan
 from tailorcat.responses import Answers
-from tailorcat.results import Percent, plain
+from tailorcat.results import Percent, Results, plain
 from tailorcat.settings import Shares
 from tailorcat.sitting.cohort import run
 
@@ -43,9 +43,16 @@ class Trial:
     """What the method found of each person. Anything costly is computed when first read."""
 
     def __init__(self, arm: Arm, scene: Scene, parts: Sequence[Part] | None = None) -> None:
-        self.arm, self.scene = arm, scene
-        self.results = [run(arm.build(part, scene.seed), part.examinees) for part in parts or scene.parts]
-        self.answers = Answers.stack([each.answers for each in self.results])
+        self.arm, self.scene, self._parts = arm, scene, parts or scene.parts
+        self.methods = [arm.build(part, scene.seed) for part in self._parts]
+
+    @cached_property
+    def results(self) -> list[Results]:
+        return [run(method, part.examinees) for method, part in zip(self.methods, self._parts, strict=True)]
+
+    @cached_property
+    def answers(self) -> Answers:
+        return Answers.stack([each.answers for each in self.results])
 
     @cached_property
     def percent(self) -> Percent:

@@ -30,7 +30,7 @@ OVERALL = {
 BY_ABILITY = {"information": "Precision", "rmse": "Error", "bias": "Bias", "length": "Length", "accuracy": "Accuracy"}
 WORDS = MEANINGS | {"rmse": "the root mean square of estimate minus truth"}
 MOST_PANELS, MOST_LINES, MOST_ROWS = 12, 12, 30
-Z = 1.96
+Z = 2
 
 Panels = Sequence[tuple[str, list[Finding]]]
 Lines = dict[str, list[tuple[float, float, float]]]
@@ -93,7 +93,7 @@ def _by_ability(found: list[Finding], measure: str) -> Lines:
 
 
 def _caption(measure: str, panels: Panels, methods: int, most: int) -> str:
-    said = f"{measure}: {WORDS[measure]}. Bars are 95% Monte Carlo intervals."
+    said = f"{measure}: {WORDS[measure]}. Bars reach two Monte Carlo standard errors each way."
     if len(panels) > MOST_PANELS:
         said += f" The first {MOST_PANELS} of {len(panels):,} situations are drawn; the CSV has all."
     return said + (f" The first {most} of {methods:,} methods are drawn; the CSV has all." if methods > most else "")
@@ -125,17 +125,17 @@ def _line_chart(
 
     def draw(figure: Figure) -> None:
         handles = {}
-        for axes, found in _axes(figure, panels, same_x=False):
+        for panel, (axes, found) in enumerate(_axes(figure, panels, same_x=False)):
             drawn = lines(found)
             for place, name in enumerate(shown):
                 if name in drawn:
                     x, y, error = np.array(sorted(drawn[name])).T
                     turn, colour = divmod(place, len(COLOURS))
-                    look = {"color": COLOURS[colour], "marker": MARKERS[colour], "linestyle": ("-", "--")[turn]}
-                    (handles[place],) = axes.plot(x, y, markersize=4, markevery=1 + len(x) // 25, **look)
+                    style = MARKERS[colour] + ("-", "--")[turn]
+                    (handles[place],) = axes.plot(x, y, style, color=COLOURS[colour], ms=4, markevery=1 + len(x) // 25)
                     axes.vlines(x, y - Z * error, y + Z * error, color=COLOURS[colour], linewidth=0.8)
             axes.set_xlabel(axis)
-            axes.set_ylabel(measure if axes.get_subplotspec().is_first_col() else "")
+            axes.set_ylabel("" if panel % _shape(panels)[1] else measure)
             axes.grid(axis="y")
             if measure.endswith("bias"):
                 axes.axhline(0, color=GREY, linewidth=0.8)
