@@ -107,7 +107,7 @@ class Items:
         far_off, crowd = sound & (fit.rmsd > LEAST_RMSD), max(0.5, 3 * float(self.exposure.mean()))
         rasch = self.estimates.model == "rasch"
         # One item's drift pulls the scale, and so all the others with it. They share one level, by Bonferroni.
-        drift_level = FIT_LEVEL / max(np.count_nonzero(~np.isnan(fit.drift_p)), 1)
+        drift_level = FIT_LEVEL / max(int(np.isfinite(fit.drift_p).sum()), 1)
         return {
             "suspect_key": (self.suspect, self._key_words),
             "weak": (
