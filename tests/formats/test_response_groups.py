@@ -17,7 +17,7 @@ def read(tmp_path):
 @pytest.mark.parametrize(
     ("text", "options", "groups"),
     [
-        ("person,Group,q1,q2|a,F,1,0|b,f ,0,1|c,M,1,1", {}, ["F", "F", "M"]),
+        ("person,Group,q1,q2|a,F,1,0|b,f. ,0,1|c,M,1,1", {}, ["F", "F", "M"]),
         ("person,group,q1,q2|a,F,1,0|b,F,0,1|c,F,1,1", {}, ["F", "F", "F"]),
         ("group,q1,q2|north,1,0|NA,0,1|south,1,1", {}, ["north", "", "south"]),
         ("person,q1,q2,group|a,1,0,1|b,0,1,2|c,1,1,1", {}, ["1", "2", "1"]),

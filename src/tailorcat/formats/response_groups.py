@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -38,7 +39,9 @@ def group_names(cells: Sequence[str]) -> list[str]:
     """One spelling for each group, the first met, whatever the letter case and spacing; "" for none."""
     first: dict[str, str] = dict.fromkeys(_NO_GROUP, "")
     spelt = {cell: " ".join(cell.split()) for cell in dict.fromkeys(cells)}
-    names = {cell: first.setdefault(words.casefold(), words) for cell, words in spelt.items()}
+    names = {
+        cell: first.setdefault(normalize("NFKC", words).casefold().rstrip("."), words) for cell, words in spelt.items()
+    }
     return [names[cell] for cell in cells]
 
 

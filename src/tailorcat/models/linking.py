@@ -12,7 +12,7 @@ NODES = np.linspace(-4, 4, 41)
 WEIGHTS = np.exp(-(NODES**2) / 2) / np.exp(-(NODES**2) / 2).sum()
 """Curves are compared over N(0, 1) on the old scale."""
 STANDS_OUT = 3
-"""A drifting item's gap is this many times the median gap. Of gaps that are noise alone, 1 in 500 is so large."""
+"""A drifting item's gap is this many times the median gap."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,8 @@ def drifting(old: Curves, new: Curves, old_errors: Floats, new_errors: Floats, l
         ranked = np.flatnonzero(kept)[np.argsort(-beyond_error(line)[kept], kind="stable")]
         worst, others = np.split(ranked, [min(1 + len(kept) // 50, len(ranked) - len(kept) // 2 - 1)])
         line = haebara(old[others], new[others])
-        out = beyond_error(line)[worst] > max(least, STANDS_OUT * np.median(gaps(old, line(new))[others]), 1e-6)
+        usual = float(np.median(gaps(old, line(new))[others]))
+        out = beyond_error(line)[worst] > max(least, STANDS_OUT * usual, 1e-6)
         if not out.any():
             break
         kept[worst[out]] = False
