@@ -92,6 +92,15 @@ def test_a_simulation_is_drawn_against_the_truth(method):
     assert rmse == pytest.approx(result.summary["rmse"], abs=1e-9 if method == "irt" else 0.15)
 
 
+def test_a_live_test_is_drawn_from_its_first_answer():
+    sitting = tailorcat.start(Bank.of(6), length=3)
+    sitting.admit("ana")
+    with pytest.raises(UserError, match="nothing to plot"):
+        sitting.results().plot()
+    sitting.answer("ana", sitting.next_item("ana").id, correct=True)
+    assert len(drawn(sitting.results().plot(), "right")) == 1
+
+
 def test_banks_and_calibrations(tmp_path):
     calibration = tailorcat.calibrate(marks(100))
     assert names(calibration) == names(Listing(calibration.bank)) == ["curves", "information", "parameters"]

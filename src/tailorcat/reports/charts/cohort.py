@@ -52,7 +52,7 @@ def percents(ids: Sequence[str], percent: Percent, cuts: Cuts = ()) -> Chart:
     marks = ("A dot", "its bar") if named else ("The line", "the band")
     caption = (
         f"{marks[0]} is the share of the whole bank that a person would get right, and {marks[1]} is the 90% interval. "
-        f"The median is {np.nanmedian(percent.estimate):.0f}%."
+        f"The median is {np.nanmedian(percent.estimate):.1f}%."
     )
     return Chart("percent", "Everyone's percent", caption, draw, rows_size(len(order)) if named else (7.0, 3.6))
 

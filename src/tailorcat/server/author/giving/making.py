@@ -47,12 +47,13 @@ def _make(request: HttpRequest, bank: QuestionBank, like: Test | None) -> HttpRe
 
 
 def _precision(bank: QuestionBank, length: int, class_size: int) -> dict[str, Any]:
-    from tailorcat.lab.precision import expected_precision
+    from tailorcat.lab.precision import expected_precision, sample_of
 
-    items = banks.as_learned(bank, list(banks.in_use(bank)))
+    pks = list(banks.in_use(bank).values_list("pk", flat=True))
+    items = banks.as_learned(bank, list(banks.in_use(bank).filter(pk__in=[pks[each] for each in sample_of(len(pks))])))
     return {
         "precision": expected_precision(items, length, class_size) if len(items) else [],
-        "length": min(length, len(items)),
+        "length": min(length, len(pks)),
         "class_size": class_size,
         "measured": items.has("b") and all(item.answers != 0 for item in items),
     }
