@@ -51,7 +51,7 @@ def joint_order(outcome: Outcome, only: Sequence[int] | None = None) -> Chart:
             name_rows(axes, [outcome.ids[person] for person in persons])
         else:
             axes.set(ylim=(len(persons) - 0.4, -0.6), yticks=[], ylabel="people, ablest first")
-        figure.legend(loc="outside upper center", ncols=5, columnspacing=1, handlelength=1)
+        figure.legend(loc="outside lower center", ncols=5, columnspacing=1, handlelength=1)
 
     caption = "The line is each person's place among the items, by net wins. An empty cell is unknown."
     if len(persons) < len(ranked):
