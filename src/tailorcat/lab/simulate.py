@@ -114,5 +114,6 @@ def expected_ability(answers: Answers, curves: Curves) -> Floats:
 
 def blinded(bank: Bank) -> Bank:
     """Only what an author knows before any pretest."""
-    kept = (Item(item.id, item.question, item.topic, item.enemies, item.difficulty, item.level) for item in bank)
+    authored = "id", "question", "topic", "enemies", "difficulty", "level", "use", "in_reference"
+    kept = (Item(**{name: getattr(item, name) for name in authored}) for item in bank)
     return Bank(tuple(kept), bank.name)

@@ -4,7 +4,7 @@ from studying import row_of, run_study
 
 import tailorcat
 from tailorcat.bank import Bank
-from tailorcat.lab.studies.forms import by_topic, form_validities
+from tailorcat.lab.studies.forms import form_validities
 from tailorcat.lab.studies.settings import Generating, Replaying
 from tailorcat.lab.studies.sources import Recording, generated
 
@@ -43,6 +43,11 @@ def test_nobody_is_drawn_twice_or_calibrates_their_own_items(persons, parts):
         assert not others & set(map(int, part.examinees.ids))
 
 
+def test_pilots_are_no_part_of_the_whole_test():
+    marks, bank = np.array([[1, 0, 1], [1, 0, 0]]), Bank.of(3, use=["", "", "pilot"])
+    assert Recording(tailorcat.read_responses(marks), bank, Replaying()).scene(0).truth.tolist() == [50, 50]
+
+
 def test_shared_answers_flatter_pure_noise_but_unasked_items_do_not(tmp_path):
     save(tmp_path, marks_of(1500, 20, slope=0))
     found = run_study(
@@ -75,13 +80,6 @@ def test_a_licensure_study(tmp_path):
         assert row_of(found, measure, method="irt", length=4)["baseline"] == "fixed, length 4"
         assert row_of(found, measure, method="irt", length=20)["estimate"] == 0
     assert "irt needs item statistics, so it was not run on answers, items unknown." in found.notes
-
-
-def test_a_fixed_form_keeps_topic_shares():
-    bank = Bank.of(30, topic=["a"] * 10 + ["b"] * 10 + ["c"] * 10)
-    order = by_topic(np.random.default_rng(0).permutation(30), bank, {"a": 60, "b": 40}, 10)
-    assert sorted(order) == list(range(30))
-    assert [np.bincount(order[:length] // 10).tolist() for length in (5, 10)] == [[3, 2], [6, 4]]
 
 
 def test_random_forms_skip_what_a_person_never_answered():

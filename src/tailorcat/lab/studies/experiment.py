@@ -10,7 +10,8 @@ from tailorcat.lab.studies.settings import Heading, Reading
 from tailorcat.lab.studies.sources import Source
 from tailorcat.lab.studies.tables import Variant, at
 from tailorcat.lab.studies.tallies import Tallies, tallies_of
-from tailorcat.lab.studies.trial import Arm, Trial
+from tailorcat.lab.studies.trial import Trial
+from tailorcat.methods.plan import Plan
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Situation:
 class Condition:
     situation: int
     method: Variant
-    arm: Arm
+    plan: Plan
     reading: Reading
 
 
@@ -75,8 +76,8 @@ def compute(experiment: Experiment, task: Task) -> Cells:
     for number in task.conditions:
         condition = experiment.conditions[number]
         with at(f"{experiment.name}, {condition.method.place}, on {situation.label}"):
-            if trial is None or trial.arm != condition.arm:
-                trial = Trial(condition.arm, scene)
+            if trial is None or trial.plan != condition.plan:
+                trial = Trial(condition.plan, scene)
             found = tallies_of(trial, condition.reading, experiment.groups, experiment.heading.cut)
         cells[number, task.replication] = found
     return cells

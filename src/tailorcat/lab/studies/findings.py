@@ -110,7 +110,7 @@ class Findings(Result):
 
     def _factors(self, condition: Condition) -> dict[str, Any]:
         scale = {"scale": condition.reading.scale} if condition.reading.scale else {}
-        return self.experiment.factors(condition) | {"engine": condition.arm.plan.design.method} | scale
+        return self.experiment.factors(condition) | {"engine": condition.plan.design.method} | scale
 
     def _lead(self) -> list[str]:
         heading = self.experiment.heading

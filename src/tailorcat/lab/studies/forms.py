@@ -1,13 +1,10 @@
-"""The fixed forms that a study compares with."""
+"""The random fixed forms that a study compares with."""
 
 import numpy as np
 
 from tailorcat.arrays import Floats, Ints
-from tailorcat.bank import Bank
-from tailorcat.methods.adaptive.topics import Topics, claims
 from tailorcat.models.agreement import pearson
 from tailorcat.responses import NOT_GIVEN
-from tailorcat.settings import Shares
 
 FORMS = 10
 
@@ -29,12 +26,3 @@ def form_validities(marks: Ints, truth: Floats, seed: int) -> Floats:
         shares = right / np.minimum(lengths, answered[:, None])
         found += np.nan_to_num([pearson(share, truth) for share in shares.T])
     return np.stack((lengths, found / FORMS))
-
-
-def by_topic(order: Ints, bank: Bank, shares: Shares, length: int) -> Ints:
-    """`order` rearranged so that a form cut from its start has the topic shares that an adaptive test would."""
-    topics = Topics(bank, shares, min(length, len(bank)))
-    of_item, earlier = topics.of_item[order], np.empty(len(order), np.intp)
-    for topic in np.unique(of_item):
-        earlier[of_item == topic] = np.arange(np.count_nonzero(of_item == topic))
-    return order[np.argsort(-claims(topics.shares[of_item], earlier), kind="stable")]

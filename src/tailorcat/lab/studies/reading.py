@@ -16,8 +16,7 @@ from tailorcat.lab.studies.situations import Files, replayed, simulated
 from tailorcat.lab.studies.sources import Recording, Scene, SimulatedScene, Source
 from tailorcat.lab.studies.tables import Variant, at, read_toml, refuse_unknown, variants_of
 from tailorcat.lab.studies.tallies import GROUPS, SIMULATED_ONLY, scale_of
-from tailorcat.lab.studies.trial import Arm, Trial
-from tailorcat.methods.adaptive.settings import AdaptiveSettings
+from tailorcat.lab.studies.trial import Trial
 from tailorcat.methods.plan import METHODS, Design, Plan
 from tailorcat.settings import declared, take
 
@@ -45,9 +44,9 @@ def read_study(path: Path) -> tuple[Experiment, list[Path]]:
         CELLS.check(count * heading.replications, "This study")
         if heading.baseline not in (None, *(names := dict.fromkeys(each.name for each in methods))):
             raise UserError(f"No method is named '{heading.baseline}'. {suggestion(str(heading.baseline), names)}")
-        arms = [(each, *_arm(each, replay)) for each in methods]
+        plans = [(each, *_plan(each, replay)) for each in methods]
         situations = [replayed(each, files) for each in tables[0]] if replay else simulated(tables[0], tables[1], files)
-        conditions, left_out = _conditions(situations, arms, heading, groups)
+        conditions, left_out = _conditions(situations, plans, heading, groups)
     digest = sha256(repr((document, [*files.digests.values()], __version__, np.__version__)).encode()).hexdigest()
     notes = tuple(dict.fromkeys([*files.notes, *left_out]))
     return Experiment(path.name, heading, groups, situations, conditions, notes, digest), [path, *files.digests]
@@ -68,26 +67,21 @@ def _groups(asked: Any, heading: Heading, replay: bool) -> tuple[str, ...]:
     return tuple(name for name in GROUPS if name in names)
 
 
-def _arm(variant: Variant, replay: bool) -> tuple[Arm, Reading]:
+def _plan(variant: Variant, replay: bool) -> tuple[Plan, Reading]:
     options = dict(variant.values)
     with at(variant.place):
         if misplaced := sorted(options.keys() & {"measures", *declared(Heading)} - {"cut"}):
             raise UserError(f"{misplaced[0]} is for the whole study. Put it before the first table.")
         kinds = Reading, Design, *METHODS.values()
         refuse_unknown(options, dict.fromkeys(name for kind in kinds for name in declared(kind)))
-        reading, topics = take(Reading, options), None
+        reading = take(Reading, options)
         if replay and reading.scale:
             raise UserError("On replay, errors are those of percent, so there is no scale to choose. Drop scale.")
-        if take(Design, dict(options)).method == "fixed" and "topics" in options:
-            topics = AdaptiveSettings(topics=options.pop("topics")).topics
-        plan = Plan.of(**options)
-        if topics and plan.options()["form"] == "rectangular":
-            raise UserError("A rectangular form cannot keep topic shares too. Drop topics, or use another form.")
-        return Arm(plan, topics), reading
+        return Plan.of(**options), reading
 
 
 def _conditions(
-    situations: list[Situation], arms: list[tuple[Variant, Arm, Reading]], heading: Heading, groups: tuple[str, ...]
+    situations: list[Situation], plans: list[tuple[Variant, Plan, Reading]], heading: Heading, groups: tuple[str, ...]
 ) -> tuple[list[Condition], list[str]]:
     """Every method in every situation that it can run in, and a note of those left out."""
     conditions: list[Condition] = []
@@ -99,32 +93,32 @@ def _conditions(
             if isinstance(source, Recording) or {"coverage", "classification", "worth"} & set(groups):
                 limits.ANSWERS.check(source.persons * source.n_items, "The whole test of this cohort")
         scene, rehearsed = _rehearsal(source, seed_of(heading, 0)), dict[str, Trial]()
-        for variant, arm, reading in arms:
-            kind, part = arm.plan.method_class, scene.parts[0]
-            if part.others is None and kind.needs_pretest(part.bank, arm.plan.settings):
+        for variant, plan, reading in plans:
+            kind, part = plan.method_class, scene.parts[0]
+            if part.others is None and kind.needs_pretest(part.bank, plan.settings):
                 notes.append(f"{variant.name} needs item statistics, so it was not run on {situation.label}.")
                 continue
             with at(f"{variant.place}, on {situation.label}"):
-                if (trial := rehearsed.get(repr(arm))) is None:
-                    trial = rehearsed[repr(arm)] = Trial(arm, scene)
+                if (trial := rehearsed.get(repr(plan))) is None:
+                    trial = rehearsed[repr(plan)] = Trial(plan, scene)
                     trial.methods[0].most_persons.check(source.persons, "The cohort")
-                    if arm.plan.design.length:
-                        asked = source.persons * min(arm.plan.design.length, source.n_items)
+                    if plan.design.length:
+                        asked = source.persons * min(plan.design.length, source.n_items)
                         limits.ANSWERS.check(asked, "One replication")
                 for name in {reading.score, reading.detail or "score"} - {"score", "percent", "se", "length"}:
                     trial.values(name)
             if isinstance(scene, SimulatedScene):
                 reading = replace(reading, scale=scale_of(reading, kind.scores_theta, scene))
-            conditions.append(Condition(number, variant, arm, reading))
+            conditions.append(Condition(number, variant, plan, reading))
     running = {each.method.name for each in conditions}
-    for variant, *_ in arms:
+    for variant, *_ in plans:
         if variant.name not in running:
             replay = isinstance(situations[0].source, Recording)
             cure = "Set items = 'calibrated'" if replay else "Show it a bank with parameters"
             raise UserError(f"{variant.place}: {variant.name} needs item statistics. {cure}, or use selfcal.")
-    # Readings of one arm lie together, so that they share its run.
-    first = {repr(arm): place for place, (_, arm, _) in reversed(list(enumerate(arms)))}
-    return sorted(conditions, key=lambda each: (each.situation, each.method.number, first[repr(each.arm)])), notes
+    # Readings of one plan lie together, so that they share its run.
+    first = {repr(plan): place for place, (_, plan, _) in reversed(list(enumerate(plans)))}
+    return sorted(conditions, key=lambda each: (each.situation, each.method.number, first[repr(each.plan)])), notes
 
 
 def _rehearsal(source: Source, seed: int) -> Scene:

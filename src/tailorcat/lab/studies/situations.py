@@ -54,7 +54,8 @@ class Files:
             record, bank = read_matched(paths["responses"], paths.get("bank"), options | {"key": paths.get("key")})
             self._remember(*paths.values())
             self.notes += record.notes
-            if not (lengths := record.answers.lengths).all():
+            scored = record.answers.persons[bank.reference[record.answers.items]]
+            if not (lengths := np.bincount(scored, minlength=len(record.ids))).all():
                 self.notes.append(f"People with no answers in {record.name} were left out: {(lengths == 0).sum():,}.")
                 kept = some_of(record, np.flatnonzero(lengths))
                 record = replace(record, ids=kept.ids, answers=kept.answers, prior=kept.prior)

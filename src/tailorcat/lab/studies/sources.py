@@ -10,7 +10,7 @@ from tailorcat.arrays import Floats, Ints
 from tailorcat.bank import Bank
 from tailorcat.draws import person_keys
 from tailorcat.lab.examinees import Simulated
-from tailorcat.lab.replay import share_right, shuffle, some_of
+from tailorcat.lab.replay import shuffle, some_of
 from tailorcat.lab.settings import Population
 from tailorcat.lab.simulate import blinded, correlated, true_curves
 from tailorcat.lab.studies.forms import form_validities
@@ -54,7 +54,9 @@ class Scene(ABC):
 
     @cached_property
     def whole_percent(self) -> Floats:
-        return np.asarray(100 * (self.marks == 1).sum(axis=1) / (self.marks >= 0).sum(axis=1))
+        """What `percent` estimates: the share right of the bank's reference set."""
+        marks = self.marks[:, self.parts[0].bank.reference]
+        return np.asarray(100 * (marks == 1).sum(axis=1) / (marks >= 0).sum(axis=1))
 
     @cached_property
     def forms(self) -> Floats:
@@ -130,7 +132,7 @@ def _standardised(values: Floats) -> Floats:
 @dataclass(frozen=True, eq=False)
 class Recording:
     record: Responses
-    """Everyone in it has answered something."""
+    """Everyone in it has answered some of the reference set."""
     bank: Bank
     settings: Replaying
 
@@ -163,7 +165,6 @@ class ReplayedScene(Scene):
         cohort, bank = shuffled[: source.persons], source.bank if known == "given" else blinded(source.bank)
         self.seed, self.levels, self.easiness = seed, source.levels, source.easiness
         self._whole = record.answers.take(cohort)
-        self.truth = (100 * share_right(self._whole)).round(9)
         self.parts = [] if known == "calibrated" else [Part(bank, some_of(record, cohort))]
         if known == "calibrated":
             # The folds are of the whole file, so a cohort that fits in the first needs only one calibration.
@@ -171,6 +172,7 @@ class ReplayedScene(Scene):
                 if len(tested := fold[fold < len(cohort)]):
                     others = record.answers.take(np.delete(shuffled, fold))
                     self.parts.append(Part(calibrated_bank(bank, others), some_of(record, cohort[tested]), others))
+        self.truth = self.whole_percent
 
     @cached_property
     def marks(self) -> Ints:

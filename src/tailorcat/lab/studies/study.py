@@ -85,7 +85,7 @@ def _tasks(experiment: Experiment, done: Cells, workers: int) -> list[Task]:
     for replication in range(experiment.heading.replications):
         left = [number for number in range(len(conditions)) if (number, replication) not in done]
         for _, numbers in groupby(left, lambda number: conditions[number].situation):
-            scenes.append((replication, [list(run) for _, run in groupby(numbers, lambda each: conditions[each].arm)]))
+            scenes.append((replication, [list(run) for _, run in groupby(numbers, lambda each: conditions[each].plan)]))
     tasks = []
     for place, (replication, runs) in enumerate(scenes):
         pieces = ceil(len(runs) / MOST_RUNS)

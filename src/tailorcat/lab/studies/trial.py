@@ -1,7 +1,7 @@
 """One method, run on one scene."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from numbers import Real
 from typing import Any
@@ -11,40 +11,27 @@ import numpy as np
 from tailorcat.arrays import Floats
 from tailorcat.errors import UserError, suggestion
 from tailorcat.lab.simulate import expected_ability
-from tailorcat.lab.studies.forms import by_topic
 from tailorcat.lab.studies.sources import Part, Scene, SimulatedScene
 from tailorcat.methods.base import Method
-from tailorcat.methods.fixed.method import Fixed
 from tailorcat.methods.plan import Plan
 from tailorcat.responses import Answers
 from tailorcat.results import Percent, Results, plain
-from tailorcat.settings import Shares
 from tailorcat.sitting.cohort import run
 
 
-@dataclass(frozen=True)
-class Arm:
-    """A method with all its settings."""
-
-    plan: Plan
-    form_topics: Shares | None = None
-
-    def build(self, part: Part, seed: int) -> Method[Any, Any]:
-        plan, bank = replace(self.plan, design=replace(self.plan.design, seed=seed)), part.bank
-        if part.others is not None and plan.method_class.needs_pretest(bank, plan.settings):
-            bank = plan.method_class.pretest(bank, part.others)
-        method = plan.build(bank)
-        if self.form_topics and isinstance(method, Fixed):
-            method.order = by_topic(method.order, bank, self.form_topics, method.length)
-        return method
+def _built(plan: Plan, part: Part, seed: int) -> Method[Any, Any]:
+    bank = part.bank
+    if part.others is not None and plan.method_class.needs_pretest(bank, plan.settings):
+        bank = plan.method_class.pretest(bank, part.others)
+    return replace(plan, design=replace(plan.design, seed=seed)).build(bank)
 
 
 class Trial:
     """What the method found of each person. Anything costly is computed when first read."""
 
-    def __init__(self, arm: Arm, scene: Scene, parts: Sequence[Part] | None = None) -> None:
-        self.arm, self.scene, self._parts = arm, scene, parts or scene.parts
-        self.methods = [arm.build(part, scene.seed) for part in self._parts]
+    def __init__(self, plan: Plan, scene: Scene, parts: Sequence[Part] | None = None) -> None:
+        self.plan, self.scene, self._parts = plan, scene, parts or scene.parts
+        self.methods = [_built(plan, part, scene.seed) for part in self._parts]
 
     @cached_property
     def results(self) -> list[Results]:
@@ -62,7 +49,7 @@ class Trial:
     @cached_property
     def retest(self) -> "Trial":
         assert isinstance(self.scene, SimulatedScene)
-        return Trial(self.arm, self.scene, self.scene.retest)
+        return Trial(self.plan, self.scene, self.scene.retest)
 
     @cached_property
     def _details(self) -> list[Mapping[str, Any]]:
@@ -81,7 +68,7 @@ class Trial:
         field, _, place = name.partition(".")
         if field not in self._details[0]:
             known = ["score", "percent", "se", "length", *self._details[0]]
-            raise UserError(f"{self.arm.plan.design.method} gives no '{name}' here. {suggestion(field, known)}")
+            raise UserError(f"{self.plan.design.method} gives no '{name}' here. {suggestion(field, known)}")
         found = [value for part in self._details for value in plain(part[field])]
         if place.isdecimal() and all(isinstance(each, list) and 1 <= int(place) <= len(each) for each in found):
             found, place = [each[int(place) - 1] for each in found], ""

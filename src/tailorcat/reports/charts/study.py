@@ -60,7 +60,7 @@ def charts(result: Findings) -> list[Chart]:
 
 def _set_lengths(found: list[Finding]) -> bool:
     """Whether every test was as long as it was set to be, which needs no chart."""
-    lengths = [(each.figures.get(("length", None)), each.condition.arm.plan.design.length) for each in found]
+    lengths = [(each.figures.get(("length", None)), each.condition.plan.design.length) for each in found]
     return all(figure and figure.estimate == length for figure, length in lengths)
 
 
