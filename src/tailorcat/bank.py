@@ -1,15 +1,15 @@
 """A bank: items with their questions, their parameters, or both."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from tailorcat import limits
-from tailorcat.arrays import Floats, Ints
+from tailorcat.arrays import Bools, Floats, Ints
 from tailorcat.content import Question
 from tailorcat.errors import UserError, listed
 
@@ -46,6 +46,10 @@ class Item:
     """How many answers the parameters rest on."""
     evidence: tuple[float, ...] = ()
     """What those answers say of the curve, for the next cohort to start from (models/joint/evidence.py)."""
+    use: Literal["", "pilot", "retired"] = ""
+    """A pilot is asked and learned, but not scored. A retired item is no longer asked."""
+    in_reference: bool = False
+    """See `Bank.reference`."""
 
 
 @dataclass(frozen=True)
@@ -90,6 +94,15 @@ class Bank:
         ]
         return replace(self, items=tuple(items))
 
+    def take(self, places: Iterable[int]) -> "Bank":
+        """Some of the items, with no mention of enemies that are left out."""
+        items = [self.items[place] for place in places]
+        present = {item.id for item in items}
+        for place, item in enumerate(items):
+            if not present.issuperset(item.enemies):
+                items[place] = replace(item, enemies=tuple(filter(present.__contains__, item.enemies)))
+        return replace(self, items=tuple(items))
+
     def __len__(self) -> int:
         return len(self.items)
 
@@ -115,6 +128,17 @@ class Bank:
     def has(self, name: str) -> bool:
         """Whether every item has this field."""
         return all(getattr(item, name) is not None for item in self.items)
+
+    @cached_property
+    def reference(self) -> Bools:
+        """The items that `percent` is a share of: those marked so or, if none is, all but the pilots."""
+        marked = np.array([item.in_reference and item.use != "pilot" for item in self.items], bool)
+        return marked if marked.any() else np.array([item.use != "pilot" for item in self.items], bool)
+
+    @cached_property
+    def retired(self) -> Ints:
+        """The places of the retired items."""
+        return np.flatnonzero([item.use == "retired" for item in self.items])
 
     @cached_property
     def chance(self) -> Floats:

@@ -23,13 +23,14 @@ class Stream(IntEnum):
     ORDER = 4
     EXPOSURE = 5
     EXPLORE = 6
+    PILOT = 7
 
 
 def _mix(words: Keys) -> Keys:
     """The output function of SplitMix64 (Steele, Lea and Flood 2014)."""
     words = (words ^ (words >> 30)) * _FIRST
     words = (words ^ (words >> 27)) * _SECOND
-    return words ^ (words >> 31)
+    return np.bitwise_xor(words, words >> 31)
 
 
 def id_numbers(ids: Iterable[str]) -> Keys:

@@ -14,6 +14,7 @@ import numpy as np
 from tailorcat.arrays import Floats, Ints
 from tailorcat.bank import Bank
 from tailorcat.errors import UserError, listed, suggestion
+from tailorcat.grading import Percent as Percent
 from tailorcat.responses import Answers, offsets_of
 
 if TYPE_CHECKING:
@@ -117,19 +118,12 @@ class Result(ABC):
         return as_text(self.sections())
 
 
-@dataclass(frozen=True, eq=False)
-class Percent:
-    """The share of the whole bank that each person would get right, 0 to 100, with a 90% interval. All (persons,)."""
-
-    estimate: Floats
-    low: Floats
-    high: Floats
-
-
 class Joint(Protocol):
     """Items and persons fitted together, on first use (models/joint/final.py)."""
 
     def percent(self) -> Percent: ...
+
+    def reaching(self, percent: float) -> Floats: ...
 
     def learned(self) -> Bank: ...
 
@@ -191,6 +185,8 @@ class Results(Result):
     notes: tuple[str, ...] = ()
     measure: Callable[[], Mapping[str, Any]] = field(default=dict)
     """Further fields of the summary, such as agreement with a criterion."""
+    grades: Callable[[], Mapping[str, Any]] = field(default=dict)
+    """Further fields of each person: their pass, or their level."""
     theta: Floats | None = None
     """The true abilities, which only a simulation knows."""
     origin: "Results | None" = None
@@ -270,6 +266,7 @@ class Results(Result):
             lambda: Percent(self.percent.estimate[rows], self.percent.low[rows], self.percent.high[rows]),
             self.learned_bank,
             self.notes,
+            grades=lambda: {name: column[rows] for name, column in self.grades().items()},
             origin=self.origin or self,
         )
 
@@ -287,6 +284,7 @@ class Results(Result):
             "items": [names[self.answers.items[span]].tolist() for span in spans],
             "answers": [self.answers.marks[span].tolist() for span in spans],
             "stop": [Stop(code).name.lower() for code in self.stops.tolist()],
+            **plain(self.grades()),
             **plain(self.scores.details()),
         }
         return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
@@ -326,7 +324,7 @@ class Results(Result):
         return [Table("Summary", ("", ""), rows), *self.scores.sections(), *self.notes]
 
     def _persons_table(self, persons: Sequence[int], title: str) -> Table:
-        percent = self.percent
+        percent, grades = self.percent, self.grades()
         rows = [
             (
                 self.ids[p],
@@ -338,10 +336,20 @@ class Results(Result):
                 self.score[p],
                 self.se[p],
                 Stop(self.stops[p]).name.lower(),
+                *(column[p] for column in grades.values()),
             )
             for p in persons
         ]
-        header = ("person", "asked", "right", "percent (90%)", "score", "se", "stop")
+        header = (
+            "person",
+            "asked",
+            "right",
+            "percent (90%)",
+            "score",
+            "se",
+            "stop",
+            *(name.replace("_", " ") for name in grades),
+        )
         return Table(title, header, rows, digits=2)
 
 

@@ -19,7 +19,7 @@ T = TypeVar("T")
 Shares = Mapping[str, float]
 """Weights by name; as text, `algebra=60, geometry=40`."""
 
-_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
 def setting(default: T, help: str, *, low: float = -math.inf, high: float = math.inf) -> T:
@@ -49,9 +49,9 @@ class Declared:
                 raise UserError(f"{self.name} cannot be '{value}'. {suggestion(word, self.choices)}")
             return word
         if self.kind is bool:
-            if str(value).lower() not in _TRUTH:
+            if str(value).lower() not in TRUTH:
                 raise UserError(f"{self.name} must be true or false, not '{value}'.")
-            return _TRUTH[str(value).lower()]
+            return TRUTH[str(value).lower()]
         if self.kind is str:
             return str(value)
         return self._shares(value) if self.kind == Shares else self._number(value)

@@ -120,7 +120,9 @@ def test_anchors_stay_fixed_new_items_land_on_their_scale_and_the_gap_is_recover
     for mean in 0, 1:
         results = tailorcat.replay(made_up.answers(truth, 1500, mean, mean=mean)[1], bank=mixed, length=15)
         learned = results.learned_bank()
-        assert [replace(item, answers=None) for item in learned.items[:10]] == list(truth.items[:10])
+        assert [replace(item, answers=None, in_reference=False) for item in learned.items[:10]] == list(
+            truth.items[:10]
+        )
         assert results.summary["linked"]
         assert abs(np.median((learned.column("b") - truth.column("b"))[10:])) < 0.15
         means.append(results.summary["cohort_mean"])

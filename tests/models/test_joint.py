@@ -50,7 +50,7 @@ def test_an_answer_is_not_counted_through_its_own_item():
     for person in range(40):
         marks[person, person * 10 : person * 10 + 10] = np.arange(10) < person % 11
     found = final(Bank.of(400), marks)
-    slope, intercept, _, _, guess = found.fit.items.typical
+    slope, intercept, _, _, guess, _ = found.fit.items.typical
     slope *= 1 + (REVERSED_SLOPE - 1) * REVERSED_PRIOR
     c = expit(np.log(1 / 99) + guess)
     spread, theta = found.fit.items.spread, np.linspace(-5, 5, 401)

@@ -70,7 +70,11 @@ def test_row_1_no_difficulties_and_provisional_until_closed():
     ],
 )
 def test_row_6_just_under_a_cut(monkeypatch, shows, seen, unseen):
-    monkeypatch.setattr(releases, "standing_of", lambda attempt: (Standing(5, 3, 59.8, 51.2, 67.5, 0, 1, ()), False))
+    monkeypatch.setattr(
+        releases,
+        "standing_of",
+        lambda attempt: (Standing(5, 3, 59.8, 51.2, 67.5, 0, 1, (), [0, 0, 0.52, 0.48, 0]), False),
+    )
     pupil = started(published(levels=LEVELS, shows=shows)).finish()
     assert all(words in pupil.text for words in seen)
     assert not any(words in pupil.source for words in unseen)

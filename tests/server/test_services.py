@@ -17,7 +17,7 @@ from tailorcat.server.models import Answer, Attempt, Release
 from tailorcat.server.services import amending, attempts, banks, people, publishing, releases
 from tailorcat.server.services.engines import engine_of
 from tailorcat.server.services.refitting import Worker
-from tailorcat.server.services.standings import Standings, level_of
+from tailorcat.server.services.standings import Level, Standings, level_of
 from tailorcat.server.stored import item_from_json, item_to_json
 
 pytestmark = pytest.mark.django_db
@@ -132,8 +132,8 @@ def test_quitting_never_pays():
 
 def test_a_result_just_under_a_cut_is_borderline():
     levels = [["E", 0], ["D", 20], ["C", 40], ["B", 60], ["A", 80]]
-    assert (level_of(levels, 59.6, 48, 71).name, level_of(levels, 59.6, 48, 71).others) == ("C", ("B",))
-    assert (level_of(levels, 60, 60, 60).name, level_of(levels, 60, 60, 60).others) == ("B", ())
+    assert level_of(levels, 59.6, 48, 71, [0, 0, 0.52, 0.48, 0]) == Level("C", ("B",), (("C", 0.52), ("B", 0.48)))
+    assert level_of(levels, 60, 60, 60, [0, 0, 0, 1, 0]).others == ()
 
 
 def test_editing_the_bank_moves_no_result_and_rescoring_is_a_recorded_act():

@@ -55,6 +55,8 @@ def _item_cells(item: Item) -> dict[str, object]:
         "topic": item.topic,
         "difficulty": item.difficulty or item.level,
         "enemies": "|".join(item.enemies),
+        "use": item.use,
+        "in_reference": "yes" if item.in_reference else "",
         **{f"irt_{name}": getattr(item, name) for name in ("a", "b", "c", "d", "se_a", "se_b", "se_c")},
         "answer_count": item.answers,
         "stratum": item.stratum,

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from os import PathLike
+from typing import Any
 
 from tailorcat import limits
 from tailorcat.bank import Bank, Item, Remark
@@ -20,6 +21,7 @@ from tailorcat.formats.parameters import NOT_KNOWN, NUMERIC_FIELDS, numbers_of_r
 from tailorcat.formats.question_rows import QuestionRows
 from tailorcat.formats.table import TOO_LONG, Row, Table, plain_name, read_tables
 from tailorcat.questions.numbers import AmbiguousNumber, parse_number
+from tailorcat.settings import TRUTH
 
 Found = tuple[str, Item] | Remark
 
@@ -179,11 +181,21 @@ def _items(sheet: _Sheet, ids: Sequence[str], notes: list[Remark]) -> Iterator[F
                 tuple(filter(None, map(str.strip, _enemies(row.get("enemies", ""), known)))),
                 "" if row.get("difficulty", "").lower() in NOT_KNOWN else row["difficulty"],
                 **numbers_of_row(row),
+                **_part_in_tests(row),
             )
             _check_row(item, row)
             yield table.place(number), item
         except Faulty as fault:
             yield Remark(table.place(number), str(fault))
+
+
+def _part_in_tests(row: dict[str, str]) -> dict[str, Any]:
+    use, counted = row.get("use", "").lower(), row.get("in_reference", "").lower()
+    if use not in ("", "pilot", "retired"):
+        raise Faulty(f"Its use must be pilot, retired or empty, not '{row['use']}'.")
+    if counted not in ("", *TRUTH):
+        raise Faulty(f"Its in_reference must be yes, no or empty, not '{row['in_reference']}'.")
+    return {"use": use, "in_reference": TRUTH.get(counted, False)}
 
 
 def _enemies(cell: str, ids: set[str]) -> list[str]:

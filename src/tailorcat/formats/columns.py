@@ -17,6 +17,8 @@ _SHARED = {
     "title": "name label code questionname title questiontitle questionnumber questionno number no nr fragentitel",
     "topic": "topic category group content contentarea domain subject section skill strand themenblock thema",
     "enemies": "enemies enemy enemyitems",
+    "use": "use",
+    "in_reference": "inreference",
     "difficulty": "difficulty difficultylevel level cefr cefrlevel schwierigkeit",
     "irt_a": "irta",
     "irt_b": "irtb",

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from tailorcat.errors import UserError, listed, suggestion
 from tailorcat.methods.classic.settings import BinetSettings, EntrySettings, StrataSettings, TwoStageSettings
+from tailorcat.methods.cuts import Grading
 from tailorcat.methods.fixed.settings import FixedSettings
 from tailorcat.methods.irt.settings import IrtSettings
 from tailorcat.methods.selfcal.settings import SelfcalSettings
@@ -36,7 +37,7 @@ classic design, in `methods/classic/name.py`."""
 
 
 @dataclass(frozen=True)
-class Design(Settings):
+class Design(Grading):
     """The settings that every method shares."""
 
     method: Literal[
@@ -47,6 +48,9 @@ class Design(Settings):
         "together", "Whether people answer in rounds, each after the last has finished, or each at their own pace."
     )
     frozen: bool = setting(False, "Score by what the bank already knows, so that no result depends on anyone else.")
+    pilots: int | None = setting(
+        None, "How many unscored pilot questions each person gets. By default a tenth of the length.", low=0, high=100
+    )
     seed: int = setting(0, "The same seed gives the same result.", low=0, high=2**53 - 1)
 
 
@@ -59,7 +63,10 @@ class Plan:
     def of(cls, **options: Any) -> "Plan":
         """Sort keyword options into the design and the method's settings, refusing those that belong to neither."""
         design = take(Design, options)
-        settings = take(METHODS[design.method], options)
+        kind = METHODS[design.method]
+        if issubclass(kind, Grading):
+            options |= {"cut": design.cut, "levels": design.levels}
+        settings = take(kind, options)
         for name, value in options.items():
             owners = [method for method, kind in METHODS.items() if name in declared(kind)]
             if not owners:

@@ -22,6 +22,8 @@ class QuestionBank(models.Model):
     """A digest of what `serve BANK` imported, so that it is published once."""
     draft = models.BooleanField(default=False)
     """Uploaded and previewed, but not yet accepted."""
+    reference = models.CharField(max_length=32, blank=True)
+    """Names the present reference set (services/references.py)."""
     created = models.DateTimeField(default=timezone.now)
 
 
@@ -45,6 +47,9 @@ class Revision(models.Model):
     """Shared by revisions with the same wording and key, so that what was learned of one holds for the next."""
     current = models.BooleanField(default=True)
     retired = models.BooleanField(default=False)
+    pilot = models.BooleanField(default=False)
+    in_reference = models.BooleanField(default=False)
+    """It stays so when it is retired or reworded."""
     created = models.DateTimeField(default=timezone.now)
 
     @cached_property
@@ -86,6 +91,10 @@ class Test(models.Model):
     """Names the sending of the form that published it, so that sending it twice publishes once."""
     levels = models.JSONField(default=list)
     """[name, the least percent] for each level, rising from 0."""
+    reference = models.CharField(max_length=32, blank=True)
+    """Tests of one bank that share this have percents that can be compared."""
+    starts = models.PositiveIntegerField(default=0)
+    """How many people have started. Kept only where exposure is capped."""
     created = models.DateTimeField(default=timezone.now)
     closed_at = models.DateTimeField(null=True, blank=True)
     released = models.BooleanField(default=False)
@@ -94,6 +103,11 @@ class Test(models.Model):
     """Counts rescorings and deletions, which change the log other than by adding to it."""
     edition = models.PositiveIntegerField(default=0)
     """Counts snapshots."""
+
+    @property
+    def frozen(self) -> bool:
+        """Whether each result is final on finishing."""
+        return bool(self.options["frozen"])
 
     def is_open(self, now: datetime) -> bool:
         return not self.is_over(now) and (self.opens_at is None or now >= self.opens_at)
@@ -113,6 +127,9 @@ class Entry(models.Model):
     """Fields of Item: what earlier tests had taught when this one was published."""
     taught = models.JSONField(null=True)
     """What this test's own answers add, once it is a closed exam: nine numbers of evidence, and their count."""
+    use = models.CharField(max_length=8, blank=True)
+    in_reference = models.BooleanField(default=False)
+    """As in Item, and as they were at publishing."""
     withdrawn = models.BooleanField(default=False)
     shown = models.PositiveIntegerField(default=0)
     """Kept only where exposure is capped."""
@@ -121,8 +138,21 @@ class Entry(models.Model):
         constraints = (models.UniqueConstraint(fields=("test", "place"), name="one_entry_a_place"),)
 
 
+class Learner(models.Model):
+    """One person across an author's tests."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="learners")
+    name = models.CharField(max_length=200)
+    key = models.CharField(max_length=255)
+    """What a later roster knows them by."""
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=("owner", "key"), name="one_learner_a_key"),)
+
+
 class Examinee(models.Model):
     test = models.ForeignKey(Test, models.CASCADE, related_name="examinees")
+    learner = models.ForeignKey(Learner, models.SET_NULL, null=True, related_name="examinees")
     name = models.CharField(max_length=200)
     nonce = models.UUIDField(default=uuid.uuid4)
     """With the secret key, this gives the personal code, which is never stored."""
@@ -151,6 +181,14 @@ class Attempt(models.Model):
     """Empty while it runs; then a Stop's name in lower case, or TIME_UP or CLOSED."""
     accepted = models.BooleanField(default=False)
     """The author has decided that it is graded although incomplete."""
+    voided = models.BooleanField(default=False)
+    """Its answers stay in the log, but teach nothing and earn no result."""
+    seen = models.JSONField(default=list)
+    """The places of the questions that the learner had met before."""
+    first_level = models.CharField(max_length=200, blank=True)
+    """The level of the first result after finishing, to tell whose has moved since."""
+    set_level = models.CharField(max_length=200, blank=True)
+    """The author's decision, in place of the level that the answers give."""
 
     class Meta:
         indexes = (models.Index(fields=("deadline",), condition=models.Q(stop=""), name="running_by_deadline"),)
@@ -162,7 +200,7 @@ class Attempt(models.Model):
     @property
     def graded(self) -> bool:
         """Whether it gets a level. Otherwise quitting after a lucky start would pay."""
-        return bool(self.stop) and (self.accepted or not self.incomplete)
+        return bool(self.stop) and not self.voided and (self.accepted or not self.incomplete)
 
 
 class Step(models.Model):
@@ -172,7 +210,7 @@ class Step(models.Model):
     number = models.PositiveIntegerField()
     """From 0: how many answers came before it."""
     place = models.PositiveIntegerField()
-    revision = models.ForeignKey(Revision, models.PROTECT, related_name="+", db_index=False)
+    revision = models.ForeignKey(Revision, models.PROTECT, related_name="+")
     order = models.JSONField(default=list)
     """The options' places in the revision, in the order shown."""
     draft = models.JSONField(null=True)

@@ -1,6 +1,6 @@
 """One round of testing for a group of examinees. Live tests, replays and simulations all go through here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,10 +19,18 @@ class Group:
         method.most_persons.check(log.n_persons + size, "This test")
         self.method, self.log = method, log
         seats = np.arange(size)
+        if len(method.bank.retired):
+            available[:, method.bank.retired] = False
         self.batch = Batch(log.n_persons + seats, keys, prior, np.zeros(size, np.intp), seats, available)
         self.state = method.start(self.batch)
         log.admit(prior)  # Only now, so that a prior that the method refuses leaves no row in the log.
         self.stops = np.zeros(size, np.int8)
+        self._held_back: set[int] = set()
+
+    def hold_back(self, items: Iterable[int]) -> None:
+        """Ask a lone examinee these only when nothing else can be asked: they have met them before."""
+        self._held_back = {item for item in items if self.batch.cells[0, item]}
+        self.batch.cells[0, list(self._held_back)] = False
 
     def next_items(self) -> Ints:
         """Dismiss those who have finished, and return an item (or WAIT) for each who is left."""
@@ -31,6 +39,9 @@ class Group:
         if not len(self.batch):
             return np.empty(0, np.intp)
         items = self.method.choose(self.state, self.batch)
+        if self._held_back and items[0] == NONE:
+            self.batch.cells[0, list(self._held_back)], self._held_back = True, set()
+            items = self.method.choose(self.state, self.batch)
         if items.min() < 0:
             if (items < 0).all():
                 self._dismiss(np.where(items == WAIT, Stop.ALL_IMPLIED, Stop.OUT_OF_ITEMS))
@@ -63,6 +74,7 @@ class Group:
             return
         batch, (items, marks, options) = self.batch, np.array(steps, np.intp).T
         self.log.append(batch.persons.repeat(len(steps)), batch.steps + np.arange(len(steps)), items, marks, options)
+        self._held_back.difference_update(items.tolist())
         self.method.resume(self.state, batch, items, marks, options)
 
     def _dismiss(self, reasons: Ints) -> None:

@@ -56,35 +56,39 @@ class Chooser:
                 self._others = stored["persons"], answers
 
     def next(
-        self, person: int, prior: float | None, steps: Sequence[tuple[int, int, int]], exposure: Exposure | None = None
-    ) -> int | Stop:
-        """The place of the next item, or why there is none. Each step is an item, a mark and an option.
-
-        Once a passage has been shown, its other questions follow before any else.
-        """
-        everything = np.ones(len(self._passage), bool)
-        found = self._among(everything, person, prior, steps, exposure)
-        passage = self._passage[steps[-1][0]] if steps else -1
-        if isinstance(found, Stop) or passage in (-1, self._passage[found]):
-            return found
-        together = self._among(self._passage == passage, person, prior, steps, exposure)
-        return found if isinstance(together, Stop) else together
-
-    def _among(
         self,
-        available: Bools,
         person: int,
         prior: float | None,
         steps: Sequence[tuple[int, int, int]],
-        exposure: Exposure | None,
+        exposure: Exposure | None = None,
+        seen: Sequence[int] = (),
     ) -> int | Stop:
-        log = Log(len(available))
+        """The place of the next item, or why there is none. Each step is an item, a mark and an option.
+
+        Once a passage has been shown, its other questions follow before any else. Items `seen` before come last.
+        """
+
+        def among(available: Bools) -> int | Stop:
+            keys = person_keys(self.method.design.seed, np.array([person], np.uint64))
+            known = np.array([np.nan if prior is None else prior], float)
+            group = Group(self.method, self._log_without(person, exposure), keys, known, available[None])
+            if seen:
+                group.hold_back(seen)
+            group.resume(steps)
+            items = group.next_items()
+            return int(items[0]) if len(items) else Stop(group.stops[0])
+
+        found = among(np.ones(len(self._passage), bool))
+        passage = self._passage[steps[-1][0]] if steps else -1
+        if isinstance(found, Stop) or passage in (-1, self._passage[found]):
+            return found
+        together = among(self._passage == passage)
+        return found if isinstance(together, Stop) else together
+
+    def _log_without(self, person: int, exposure: Exposure | None) -> Log:
         if self._others is not None:
-            log = Log.of(self._others[1].take(np.flatnonzero(self._others[0] != person)))
-        elif exposure is not None:
+            return Log.of(self._others[1].take(np.flatnonzero(self._others[0] != person)))
+        log = Log(len(self._passage))
+        if exposure is not None:
             log.on_show, log.n_persons = exposure.shown, max(exposure.persons - 1, 0)
-        keys = person_keys(self.method.design.seed, np.array([person], np.uint64))
-        group = Group(self.method, log, keys, np.array([np.nan if prior is None else prior], float), available[None])
-        group.resume(steps)
-        items = group.next_items()
-        return int(items[0]) if len(items) else Stop(group.stops[0])
+        return log

@@ -5,6 +5,7 @@ from typing import Literal
 
 from tailorcat import limits
 from tailorcat.errors import UserError
+from tailorcat.methods.cuts import Grading
 from tailorcat.settings import Settings, Shares, setting
 
 
@@ -13,20 +14,20 @@ class TopicSettings(Settings):
     topics: Shares | None = setting(None, "Each topic's share of the test, like 'algebra=60, geometry=40'.", low=0)
 
     def check(self) -> None:
+        super().check()
         if self.topics is not None and not any(self.topics.values()):
             raise UserError("Every share in topics is 0. Give at least one topic a share above 0.")
 
 
 @dataclass(frozen=True)
-class AdaptiveSettings(TopicSettings):
+class AdaptiveSettings(TopicSettings, Grading):
     min_length: int | None = setting(
-        None, "The fewest items before target_se or cut can end a test. By default 5.", low=1, high=limits.ITEMS.most
+        None, "The fewest items before a stop rule can end a test. By default 5.", low=1, high=limits.ITEMS.most
     )
     target_se: float | None = setting(None, "Stop once the standard error of the score is at most this.", low=0.001)
-    cut: float | None = setting(
-        None, "The pass mark, in percent of the whole bank. Stop once a person's side of it is known.", low=0, high=100
+    confidence: float = setting(
+        0.95, "How sure to be of a person's level, or side of the cut.", low=0.51, high=0.999999
     )
-    confidence: float = setting(0.95, "How sure to be of a person's side of the cut.", low=0.51, high=0.999999)
 
     randomesque: int = setting(1, "Give one of this many best items, at random.", low=1, high=limits.ITEMS.most)
     max_exposure: float | None = setting(

@@ -6,22 +6,23 @@ from statistics import NormalDist
 import numpy as np
 
 from tailorcat.arrays import Bools, Floats
+from tailorcat.bank import Bank
 from tailorcat.errors import UserError
 from tailorcat.methods.irt.settings import IrtSettings
 from tailorcat.models.ability import Estimator
 from tailorcat.models.grid import log_table
 
 
-def theta_at(percent: float, estimator: Estimator, bank_name: str) -> float:
-    """The ability at which that percent of the whole bank is expected to be right."""
+def theta_at(percent: float, estimator: Estimator, bank: Bank) -> float:
+    """The ability at which that percent of the reference set is expected to be right."""
 
     def expected(theta: float) -> float:
-        return 100 * float(estimator.curves.probability(np.array(theta)).mean())
+        return 100 * float(estimator.curves.probability(np.array(theta))[bank.reference].mean())
 
     low, high = float(estimator.nodes[0]), float(estimator.nodes[-1])
     if not expected(low) < percent < expected(high):
         raise UserError(
-            f"A cut of {percent:g} divides nobody: on {bank_name} the weakest are expected to get {expected(low):.1f} "
+            f"A cut of {percent:g} divides nobody: on {bank.name} the weakest are expected to get {expected(low):.1f} "
             f"percent right and the strongest {expected(high):.1f}. Set a cut between those."
         )
     while high - low > 1e-9:

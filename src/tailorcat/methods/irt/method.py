@@ -44,7 +44,7 @@ class Irt(Method[IrtSettings, IrtState]):
         self.tracker = Tracker(self.estimator, self.length, errors=settings.stops_early)
         self.cut = None
         if settings.cut is not None:
-            self.cut = Cut(theta_at(settings.cut, self.estimator, bank.name), settings, self.estimator)
+            self.cut = Cut(theta_at(settings.cut, self.estimator, bank), settings, self.estimator)
         self.constraints = Constraints(bank, design, settings, self.length)
         self.rule = rule_for(settings, self.estimator, self.length, self.constraints.topic_of_item)
         self.constraints.tune(self, curves, *prior)

@@ -7,6 +7,7 @@ import numpy as np
 
 from tailorcat.arrays import Floats, Ints
 from tailorcat.bank import Bank
+from tailorcat.grading import Placement
 from tailorcat.methods.adaptive.constraints import Constraints, ConstraintState
 from tailorcat.methods.adaptive.lengths import lengths
 from tailorcat.methods.base import USUAL_LENGTH, Batch, Method, State
@@ -60,8 +61,9 @@ class Selfcal(Method[SelfcalSettings, SelfcalState]):
         self.notes += self.constraints.notes
         self.learns = not design.frozen or self.constraints.learns
         self._usual = min(self.length, USUAL_LENGTH if settings.stops_early else len(bank))
-        exploration = 0 if design.frozen else settings.exploration
-        self._selector = Selector(bank, self._fit.inherited.known, design.seed, self._usual, exploration)
+        # Frozen, nothing is gained by keeping a class to a working set, and the bank learns more without one.
+        tried = self._fit.inherited.known | design.frozen
+        self._selector = Selector(bank, tried, design.seed, self._usual, settings.exploration)
         self._edition, self._due = 0, self._usual if design.arrival == "own-pace" else 0
         self._use(Knowledge.of(self._fit, self._usual))
         items = self.knowledge.items
@@ -122,10 +124,12 @@ class Selfcal(Method[SelfcalSettings, SelfcalState]):
         weights, grid = self._posterior(state, batch), self.knowledge.grid
         if settings.target_se is not None:
             reasons[weights @ grid**2 - (weights @ grid) ** 2 <= settings.target_se**2] = Stop.PRECISION
-        if settings.cut is not None:
+        if settings.cut is not None or settings.stop_at_level:
             forecast = self.knowledge.forecaster.forecast(self._answers(state, batch), weights)
-            passing = forecast.chance_of(settings.cut / 100 * len(self.bank))
-            reasons[np.maximum(passing, 1 - passing) >= settings.confidence] = Stop.DECIDED
+            wanted = [{"fail": 0, "pass": settings.cut}] if settings.cut is not None else []
+            wanted += [dict(settings.levels or {})] * settings.stop_at_level
+            surest = [Placement.of(levels, forecast.reaching).chances.max(axis=1) for levels in wanted]
+            reasons[np.min(surest, axis=0) >= settings.confidence] = Stop.DECIDED
         return reasons
 
     def choose(self, state: SelfcalState, batch: Batch) -> Ints:

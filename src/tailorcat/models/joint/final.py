@@ -7,13 +7,13 @@ import numpy as np
 
 from tailorcat.arrays import Floats
 from tailorcat.bank import Bank
+from tailorcat.grading import Percent
 from tailorcat.models.joint.evidence import GUESS, INTERCEPT, SLOPE, STORED, Evidence, is_inherited
 from tailorcat.models.joint.fit import Fit
 from tailorcat.models.joint.hierarchy import Hierarchy
 from tailorcat.models.joint.prediction import TAIL, Forecast, Forecaster
 from tailorcat.models.joint.propagation import NODES, Abilities, guessing
 from tailorcat.responses import Answers
-from tailorcat.results import Percent
 
 BLOCK = 2048
 GRID = np.linspace(-5, 5, 81)
@@ -44,19 +44,22 @@ class FinalFit:
     def forecast(self) -> Forecast:
         people, answers, cohort = self.abilities, self._answers, self.fit.cohort
         forecaster = Forecaster(self.fit.items, cohort.mean + cohort.sd * GRID)
-        mean, variance = np.empty((2, answers.n_persons))
+        counts, moments = np.empty((2, answers.n_persons), np.intp), np.empty((2, answers.n_persons))
         for start in range(0, answers.n_persons, BLOCK):
             part = slice(start, start + BLOCK)
             nodes = people.centre[part] + people.width[part] * NODES
             found = forecaster.forecast(answers.block(start, start + BLOCK), people.weights[:, part].T, nodes.T)
-            mean[part], variance[part] = found.mean, found.variance
-        return Forecast(answers.number_right(), answers.n_items - answers.lengths, mean, variance)
+            counts[:, part], moments[:, part] = (found.right, found.unasked), (found.mean, found.variance)
+        return Forecast(int(self._bank.reference.sum()), *counts, *moments)
+
+    def reaching(self, percent: float) -> Floats:
+        return np.where(self._answers.lengths > 0, self.forecast.reaching(percent), np.nan)
 
     def percent(self) -> Percent:
         counts = self.forecast.expected, self.forecast.quantile(TAIL), self.forecast.quantile(1 - TAIL)
         # A very lopsided distribution can have its mean beyond a quantile.
         ordered = counts[0], np.minimum(counts[1], counts[0]), np.maximum(counts[2], counts[0])
-        whole = np.where(self._answers.lengths > 0, len(self._bank), np.nan)
+        whole = np.where(self._answers.lengths > 0, self.forecast.size, np.nan)
         return Percent(*(100 * (count.round(4) / whole) for count in ordered))
 
     def parameters(self) -> dict[str, Floats]:
@@ -75,8 +78,8 @@ class FinalFit:
         return FinalFit(self._bank, self._answers, self._prior, in_turn=self._in_turn) if self._frozen else self
 
     def learned(self) -> Bank:
-        """The bank with all that is now known of it, for the next cohort."""
-        return _saved(self._bank, self.unfrozen.fit)
+        """The bank with all that is now known of it, for the next cohort. Its reference set is now fixed."""
+        return _saved(self._bank.with_columns(in_reference=self._bank.reference), self.unfrozen.fit)
 
 
 def bank_knowing(bank: Bank, more: Evidence) -> Bank:

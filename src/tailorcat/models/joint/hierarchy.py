@@ -10,10 +10,12 @@ from tailorcat.models.agreement import ranks
 from tailorcat.models.curves import logistic
 from tailorcat.models.joint.evidence import FIXED, GUESS, INTERCEPT, SLOPE, Evidence, logit_guess
 
-TYPICAL_SLOPE, TYPICAL_INTERCEPT, LABEL_EFFECT, GUESS_BY_OPTIONS, GUESS_UNKNOWN = range(5)
-"""The entries of `Hierarchy.typical`. The label's effect is per SD of its rank; the last two shift guessing's logit."""
-PRIOR_MEAN = np.array([1.5, 0.0, 0.6, 0.0, 0.0])
-PRIOR_SD = np.array([1.0, 2.5, 0.6, 0.3, 1.5])
+TYPICAL_SLOPE, TYPICAL_INTERCEPT, LABEL_EFFECT, GUESS_BY_OPTIONS, GUESS_UNKNOWN, NEWCOMER_EFFECT = range(6)
+"""The entries of `Hierarchy.typical`. The label's effect is per SD of its rank; the next two shift guessing's logit.
+The last is for items from outside the reference set, so that adding hard ones does not make the rest seem harder."""
+PRIOR_MEAN = np.array([1.5, 0.0, 0.6, 0.0, 0.0, 0.0])
+PRIOR_SD = np.array([1.0, 2.5, 0.6, 0.3, 1.5, 1.5])
+TYPICAL = len(PRIOR_MEAN)
 
 LEAST_GUESS = 0.01
 """Where guessing starts for a typed answer, or for an item whose options are not known."""
@@ -32,21 +34,24 @@ class Features:
     """What is known of items before any answer. An item's expected vector is offset + design @ typical."""
 
     design: Floats
-    """(items, 3, 5)"""
+    """(items, 3, TYPICAL)"""
     offset: Floats
     labelled: Bools
     upper: Floats
+    reference: Bools
 
     @classmethod
     def of(cls, bank: Bank, inherited: Evidence) -> "Features":
-        design, offset = np.zeros((len(bank), 3, 5)), np.zeros((len(bank), 3))
+        design, offset = np.zeros((len(bank), 3, TYPICAL)), np.zeros((len(bank), 3))
         design[:, SLOPE, TYPICAL_SLOPE] = design[:, INTERCEPT, TYPICAL_INTERCEPT] = 1
         # Classical p-values come from some other group of people, so they too count for their order alone.
         hardness = max(-bank.column("p_value"), bank.column("level"), key=lambda values: np.isfinite(values).sum())
         labelled = np.isfinite(hardness)
-        if labelled.any() and np.ptp(hardness[labelled]) > 0:
-            order = ranks(hardness[labelled])
-            design[labelled, INTERCEPT, LABEL_EFFECT] = (order.mean() - order) / order.std()
+        design[:, INTERCEPT, NEWCOMER_EFFECT] = ~bank.reference
+        if len(scale := np.sort(hardness[labelled & bank.reference])) and np.ptp(scale) > 0:
+            order = ranks(scale)
+            standard = (order.mean() - order) / order.std()
+            design[labelled, INTERCEPT, LABEL_EFFECT] = np.interp(hardness[labelled], scale, standard)
         else:
             labelled[:] = True
         certainty = inherited.precision[:, GUESS, GUESS]
@@ -54,7 +59,7 @@ class Features:
         chance = np.where(counted, np.maximum(bank.chance, LEAST_GUESS), LEAST_GUESS)
         offset[:, GUESS] = np.where(free, logit_guess(chance), inherited.shift[:, GUESS] / np.maximum(certainty, 1))
         design[:, GUESS, GUESS_BY_OPTIONS], design[:, GUESS, GUESS_UNKNOWN] = free & counted, free & ~counted
-        return cls(design, offset, labelled, bank.column("d", 1.0))
+        return cls(design, offset, labelled, bank.column("d", 1.0), bank.reference)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +67,7 @@ class Hierarchy:
     """Beliefs about the bank and, given those, about each item."""
 
     typical: Floats
-    """(5,)"""
+    """(TYPICAL,)"""
     typical_covariance: Floats
     spread: Floats
     """(3,): the SD of items' vectors around what is typical."""
@@ -71,10 +76,11 @@ class Hierarchy:
     covariance: Floats
     """(items, 3, 3), were `typical` known."""
     pull: Floats
-    """(items, 3, 5): how `mean` moves with `typical`."""
+    """(items, 3, TYPICAL): how `mean` moves with `typical`."""
     reversed: Floats
     """(items,): the probability that the key is wrong."""
     upper: Floats
+    reference: Bools
 
     @property
     def counts(self) -> Bools:
@@ -82,7 +88,7 @@ class Hierarchy:
         return np.asarray(self.mean[:, SLOPE] > 0)
 
     def shared_errors(self) -> Floats:
-        """(items, 3, 5): how each item's vector moves with five independent unit errors in `typical`."""
+        """(items, 3, TYPICAL): how each item's vector moves with independent unit errors in `typical`."""
         return self.pull @ np.linalg.cholesky(self.typical_covariance)
 
     def whole_covariance(self) -> Floats:
@@ -110,8 +116,8 @@ def update(features: Features, evidence: Evidence, last: Hierarchy | None) -> Hi
     reversed_key[seen] = _reversed_key(about, towards, design[seen] @ typical, typical[TYPICAL_SLOPE])
     design[:, SLOPE, TYPICAL_SLOPE] += (REVERSED_SLOPE - 1) * reversed_key
 
-    rows = design[seen].reshape(-1, 5)
-    typical_covariance = np.linalg.inv(np.diag(PRIOR_SD**-2) + rows.T @ (about @ design[seen]).reshape(-1, 5))
+    rows = design[seen].reshape(-1, TYPICAL)
+    typical_covariance = np.linalg.inv(np.diag(PRIOR_SD**-2) + rows.T @ (about @ design[seen]).reshape(-1, TYPICAL))
     wanted = typical_covariance @ (PRIOR_MEAN / PRIOR_SD**2 + rows.T @ towards.ravel())
     typical = wanted.clip(typical - LONGEST_STEP.min(), typical + LONGEST_STEP.min())
     typical[TYPICAL_SLOPE] = max(typical[TYPICAL_SLOPE], 0.3)
@@ -127,7 +133,8 @@ def update(features: Features, evidence: Evidence, last: Hierarchy | None) -> Hi
     squares = ((mean[seen] - expected) ** 2 * tight).sum(axis=0) * spread**2
     pinned = (1 - np.einsum("jii->ji", gain)).sum(axis=0)
     spread = np.sqrt((squares + SPREAD_WEIGHT * _usual_spread(typical) ** 2) / (pinned + SPREAD_WEIGHT))
-    return Hierarchy(typical, typical_covariance, spread, mean, covariance, design, reversed_key, features.upper)
+    given = features.upper, features.reference
+    return Hierarchy(typical, typical_covariance, spread, mean, covariance, design, reversed_key, *given)
 
 
 def _reversed_key(about: Floats, towards: Floats, sound: Floats, slope: float) -> Floats:

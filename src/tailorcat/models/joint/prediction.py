@@ -1,5 +1,6 @@
 """Predicting the answers that were not asked for: `percent`, its interval, and the side of a cut."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ from scipy.sparse import csr_array
 from scipy.special import betainc, betaincinv, ndtr
 
 from tailorcat.arrays import Floats, Ints
+from tailorcat.grading import ROUNDING
 from tailorcat.models.joint.evidence import INTERCEPT, SLOPE
 from tailorcat.models.joint.hierarchy import TYPICAL_SLOPE, Hierarchy
 from tailorcat.models.joint.propagation import guessing
@@ -33,8 +35,9 @@ def expected_logistic(mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
 
 @dataclass(frozen=True, eq=False)
 class Forecast:
-    """Each person's number right on the whole bank: `right`, plus a beta-distributed share of `unasked`."""
+    """Each person's number right on the reference set: `right`, plus a beta-distributed share of `unasked`."""
 
+    size: int
     right: Ints
     unasked: Ints
     mean: Floats
@@ -51,9 +54,9 @@ class Forecast:
             self.right + np.where(count < 0.5, 0, np.where(count > self.unasked - 0.5, self.unasked, count))
         )
 
-    def chance_of(self, least: float) -> Floats:
-        """The probability of at least that many right."""
-        needed = (least - self.right) / np.maximum(self.unasked, 1e-9)
+    def reaching(self, percent: float) -> Floats:
+        """The probability of at least that percent right. The count is whole, so the line falls between two."""
+        needed = (math.ceil(percent / 100 * self.size - ROUNDING) - 0.5 - self.right) / np.maximum(self.unasked, 1e-9)
         return np.asarray(1 - betainc(*self._shape(), needed.clip(0, 1)))
 
     def _shape(self) -> tuple[Floats, Floats]:
@@ -78,7 +81,8 @@ class Forecaster:
         gradient = np.stack((reach * rise * grid, reach * rise, (1 - curve) * c * (1 - c)), axis=1)
         # Errors in what is typical move every item the same way, so they add up where others cancel.
         shared = items.shared_errors().transpose(0, 2, 1) @ gradient
-        table = np.concatenate((chance, chance * (1 - chance), shared), axis=1)
+        table = np.concatenate((chance, chance * (1 - chance), shared), axis=1) * items.reference[:, None, None]
+        self._reference = items.reference
         self.grid, self._table, self._total = grid, table.reshape(len(table), -1), table.sum(axis=0)
         self.chance: Floats = chance[:, 0]
         """(items, nodes): of a right answer."""
@@ -99,5 +103,10 @@ class Forecaster:
         base, power, most = WIDENING
         widening = np.clip(base * (asked @ self._sharpness / np.maximum(answers.lengths, 1)) ** power, base, most)
         variance = widening * by_ability + expected[:, 1] + (expected[:, 2:] ** 2).sum(axis=1)
-        unasked = answers.n_items - answers.lengths
-        return Forecast(answers.number_right(), unasked, np.clip(expected[:, 0], 0, unasked), variance)
+        size, counted = int(self._reference.sum()), self._reference[answers.items]
+        right, seen = (
+            np.bincount(answers.persons[each], minlength=answers.n_persons)
+            for each in (counted & (answers.marks > 0), counted)
+        )
+        unasked = size - seen
+        return Forecast(size, right, unasked, np.clip(expected[:, 0], 0, unasked), variance)

@@ -30,10 +30,12 @@ def outline_of(test: Test) -> Outline:
 @lru_cache(maxsize=32)
 def _outline(engine: Engine) -> Outline:
     with writing():  # The chooser is built on first use, and two threads must not both build it.
-        method = engine.chooser.method
+        method, pilots = engine.chooser.method, engine.pilots.each
     adapts = engine.plan.design.method != "fixed"
     exact = not getattr(engine.plan.settings, "stops_early", adapts)
-    return Outline(min(method.length, len(engine.bank)), exact, adapts, method.entry_question())
+    return Outline(
+        min(method.length, len(engine.bank) - len(engine.bank.retired)) + pilots, exact, adapts, method.entry_question()
+    )
 
 
 class Links:

@@ -103,8 +103,8 @@ def _result_page(request: HttpRequest, attempt: Attempt, *, at_once: bool) -> Ht
 
 
 def _shown_of(test: Test, standing: Standing) -> dict[str, Any]:
-    level = level_of(test.levels, standing.percent, standing.low, standing.high)
-    found: dict[str, Any] = {"level": level, "provisional": test.closed_at is None}
+    level = level_of(test.levels, standing.percent, standing.low, standing.high, standing.chances)
+    found: dict[str, Any] = {"level": level, "provisional": test.closed_at is None and not test.frozen}
     if test.shows == Test.Shows.PERCENT:
         percent, low, high = whole(standing.percent), whole(standing.low), whole(standing.high)
         cuts = [(name, f"{cut:g}") for name, cut in test.levels]

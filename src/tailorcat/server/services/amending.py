@@ -26,7 +26,7 @@ def correct_key(test: Test, place: int, question: Question, actor: User) -> None
     with writing():
         entry = test.entries.select_related("revision").get(place=place)
         old = entry.revision.item.question
-        if old is None or _without_key(old) != _without_key(question):
+        if old is None or banks.without_key(old) != banks.without_key(question):
             raise UserError(_("Only the key can be corrected here. To reword a question, edit it in the bank."))
         if not (question.accepted or question.spans or any(option.correct for option in question.options)):
             raise UserError(_("Give at least one right answer, or withdraw the question."))
@@ -48,7 +48,7 @@ def correct_key(test: Test, place: int, question: Question, actor: User) -> None
 
 def _still_needed(test: Test, entry: Entry) -> dict[str, Any]:
     """A new key voids what was known of a question. But a method that runs on given numbers keeps those it has."""
-    if test.options["method"] not in ("irt", "stradaptive"):
+    if test.options["method"] in ("selfcal", "tailor") or test.options.get("form") == "random":
         return {}
     given = {name: value for name, value in entry.revision.data.items() if name in banks.STATISTICS}
     return given if "b" in given else given | entry.known
@@ -110,8 +110,3 @@ def _marked(question: Question, response: Any) -> int:
         return int(mark(question, response).correct)
     except AskAgain:
         return 0
-
-
-def _without_key(question: Question) -> Question:
-    options = tuple(replace(option, correct=False) for option in question.options)
-    return replace(question, options=options, accepted=(), spans=(), case_sensitive=False)

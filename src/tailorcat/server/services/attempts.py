@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from hashlib import blake2b
 
-import numpy as np
-from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -16,12 +14,11 @@ from tailorcat.errors import UserError
 from tailorcat.questions.marking import AskAgain, mark
 from tailorcat.responses import NOT_GIVEN
 from tailorcat.results import Stop
-from tailorcat.server.models import Answer, Attempt, Examinee, Revision, Step, Test
-from tailorcat.server.services import hot_queries
+from tailorcat.server.models import Answer, Attempt, Entry, Examinee, Revision, Step
+from tailorcat.server.services import exposure, hot_queries
 from tailorcat.server.services.engines import Engine, engine_of
 from tailorcat.server.services.people import deadline_for
 from tailorcat.server.services.writing import writing
-from tailorcat.sitting.served import Exposure
 
 GRACE = timedelta(seconds=10)
 """An answer sent as time runs out has this long to arrive."""
@@ -59,6 +56,7 @@ def begin(examinee: Examinee, prior: float | None = None) -> Turn:
             examinee=examinee,
             preview=examinee.preview,
             prior=examinee.prior if prior is None else prior,
+            seen=_met_before(examinee),
             started_at=now,
             deadline=deadline_for(test, examinee.extra_time, now),
         )
@@ -192,25 +190,30 @@ def _go_on(attempt: Attempt, engine: Engine, answered: list[tuple[int, int, int]
     test = attempt.test
     engine.catch_up(test)
     steps = [(engine.indexes[place], right, option) for place, right, option in answered if place in engine.indexes]
-    capped = test.options.get("max_exposure") is not None
-    found = engine.chooser.next(attempt.pk, attempt.prior, steps, _exposure(test) if capped else None)
+    seen = [engine.indexes[place] for place in attempt.seen if place in engine.indexes]
+    found = engine.chooser.next(attempt.pk, attempt.prior, steps, exposure.so_far(attempt, starting=not answered), seen)
     if isinstance(found, Stop):
         return _finish(attempt, found.name.lower())
     if last:
         return _finish(attempt, _cut_short(attempt))
-    place = engine.places[found]
+    piloted = [engine.pilot_indexes[place] for place, *_ in answered if place in engine.pilot_indexes]
+    pilot = engine.pilots.next(attempt.pk, len(steps), piloted)
+    place = engine.places[found] if pilot is None else engine.pilot_places[pilot]
     revision = engine.revisions[place]
     order = _order(revision, f"{test.options['seed']} {attempt.pk} {place}")
     step = Step(attempt=attempt, number=len(answered), place=place, revision=revision, order=order)
     hot_queries.insert(step)
-    if capped and not attempt.preview:
-        test.entries.filter(place=place).update(shown=F("shown") + 1)
+    exposure.count(attempt, place)
     return Turn(attempt, step, revision.item.question)
 
 
-def _exposure(test: Test) -> Exposure:
-    shown = test.entries.filter(withdrawn=False).order_by("place").values_list("shown", flat=True)
-    return Exposure(np.array(list(shown)), test.attempts.filter(preview=False).count())
+def _met_before(examinee: Examinee) -> list[int]:
+    if examinee.learner_id is None:
+        return []
+    lineages = Step.objects.filter(attempt__examinee__learner_id=examinee.learner_id).values("revision__lineage")
+    return list(
+        Entry.objects.filter(test_id=examinee.test_id, revision__lineage__in=lineages).values_list("place", flat=True)
+    )
 
 
 def _order(revision: Revision, seed: str) -> list[int]:

@@ -28,6 +28,8 @@ from tailorcat.server.stored import item_to_json
 
 LEARNED = "a", "b", "c", "se_a", "se_b", "se_c", "answers", "evidence"
 STATISTICS = *LEARNED, "d", "p_value", "item_total", "local_discrimination"
+IMPORTED = "imported"
+"""The name of a reference set that came with the file."""
 
 
 def store(owner: User, bank: Bank, *, name: str = "", source: str = "", draft: bool = False) -> QuestionBank:
@@ -53,8 +55,23 @@ def append(bank: QuestionBank, contents: Sequence[dict[str, Any]]) -> list[Revis
     """Put items, as stored JSON, after the last. Call it within `writing()`."""
     limits.ITEMS.check(in_use(bank).count() + len(contents), bank.name)
     last = bank.revisions.aggregate(last=Max("position"))["last"]
-    places = enumerate(contents, 0 if last is None else last + 1)
-    return Revision.objects.bulk_create(Revision(bank_id=bank.pk, position=n, data=data) for n, data in places)
+    made = []
+    for position, given in enumerate(contents, 0 if last is None else last + 1):
+        data = dict(given)
+        use, counted = data.pop("use", ""), data.pop("in_reference", False) and last is None
+        part = {"retired": use == "retired", "pilot": use == "pilot", "in_reference": counted}
+        made.append(Revision(bank_id=bank.pk, position=position, data=data, **part))
+    if last is None:
+        bank.reference = IMPORTED if any(revision.in_reference for revision in made) else ""
+        bank.save(update_fields=["reference"])
+    return Revision.objects.bulk_create(made)
+
+
+def item_of(revision: Revision) -> Item:
+    """With its part in tests."""
+    if revision.retired or not revision.current:
+        return replace(revision.item, use="retired", in_reference=revision.in_reference)
+    return replace(revision.item, use="pilot" if revision.pilot else "", in_reference=revision.in_reference)
 
 
 def rename(bank: QuestionBank, name: str) -> None:
@@ -126,7 +143,7 @@ def add(bank: QuestionBank, item: Item) -> Revision:
 def revise(old: Revision, item: Item, *, current: bool = True) -> Revision:
     """Store an edit. Published tests keep the revision that they have. A new wording or key starts a new item."""
     item = replace(item, id=old.item.id)
-    new = Revision(bank_id=old.bank_id, position=old.position, retired=old.retired, current=current)
+    new = Revision(bank_id=old.bank_id, position=old.position, retired=old.retired, pilot=old.pilot, current=current)
     if _as_asked(item.question) == _as_asked(old.item.question):
         new.lineage = old.lineage
     else:
@@ -135,6 +152,8 @@ def revise(old: Revision, item: Item, *, current: bool = True) -> Revision:
     with writing():
         if current and not Revision.objects.filter(pk=old.pk, current=True).update(current=False):
             raise UserError(_("This question was changed while you were editing it. Open it again."))
+        if old.item.question and item.question and same_but_for_key(old.item.question, item.question):
+            new.in_reference = bool(Revision.objects.filter(pk=old.pk, in_reference=True).update(in_reference=False))
         new.save()
     return new
 
@@ -155,18 +174,28 @@ def _as_asked(question: Question | None) -> Question | None:
     return replace(question, options=options, feedback=None, shuffle=True)
 
 
-def without_absent_enemies(items: Sequence[Item], name: str) -> Bank:
-    present = {item.id for item in items}
-    kept = (
-        replace(item, enemies=tuple(enemy for enemy in item.enemies if enemy in present)) if item.enemies else item
-        for item in items
-    )
-    return Bank(tuple(kept), name)
+def without_key(question: Question) -> Question:
+    options = tuple(replace(option, correct=False) for option in question.options)
+    return replace(question, options=options, accepted=(), spans=(), case_sensitive=False)
+
+
+def same_but_for_key(one: Question, other: Question) -> bool:
+    return _as_asked(without_key(one)) == _as_asked(without_key(other))
+
+
+def bank_of(items: Sequence[Item], name: str) -> Bank:
+    """An earlier wording that is still in the reference set gets an id of its own, and absent enemies are dropped."""
+    taken: set[str] = set()
+    named = []
+    for item in items:
+        named.append(replace(item, id=free_id(f"{item.id} (earlier)", taken)) if item.id in taken else item)
+        taken.add(named[-1].id)
+    return Bank(tuple(named), name).take(range(len(named)))
 
 
 def as_learned(bank: QuestionBank, revisions: Sequence[Revision]) -> Bank:
     """These revisions, with all that the bank's closed exams have taught of them. Media is left out."""
-    items = without_absent_enemies([revision.item for revision in revisions], bank.name)
+    items = bank_of(list(map(item_of, revisions)), bank.name)
     rows = {revision.lineage: row for row, revision in enumerate(revisions)}
     taught = np.zeros((len(items), 10))
     lessons = Entry.objects.filter(test__bank=bank, taught__isnull=False).values_list("revision__lineage", "taught")

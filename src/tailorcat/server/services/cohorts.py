@@ -1,6 +1,7 @@
 """A test's log, read from the database into arrays."""
 
 import numpy as np
+from django.utils import timezone
 
 from tailorcat.methods.log import Log
 from tailorcat.responses import Answers
@@ -11,12 +12,13 @@ from tailorcat.server.services.engines import Engine
 class Cohort:
     """Everyone who has answered, in order of their first answer. `catch_up` reads only what is new.
 
-    Previews are left out, except the one named. So are answers to withdrawn questions.
+    Previews are left out, except the one named. So are voided attempts, and answers to withdrawn questions.
     """
 
     def __init__(self, test: Test, engine: Engine, preview: int | None = None) -> None:
         self.test_id, self.revision, self.engine = test.pk, test.revision, engine
-        self.last_answer = 0
+        self.levels: dict[str, float] = dict(test.levels)
+        self.last_answer, self.read_at = 0, timezone.now()
         self.rows: dict[int, int] = {}
         """By attempt id."""
         self._preview = preview
@@ -25,13 +27,25 @@ class Cohort:
 
     def catch_up(self) -> bool:
         """Whether there was anything new."""
+        self.read_at = timezone.now()
         new = Answer.objects.filter(test_id=self.test_id, pk__gt=self.last_answer).order_by("pk")
-        columns = "pk", "attempt_id", "attempt__preview", "attempt__prior", "place", "counted", "option"
-        indexes = self.engine.indexes
+        columns = (
+            "pk",
+            "attempt_id",
+            "attempt__preview",
+            "attempt__voided",
+            "attempt__prior",
+            "place",
+            "counted",
+            "option",
+        )
+        indexes = {place: index for index, place in enumerate(self.engine.places + self.engine.pilot_places)}
         entries: list[int] = []
-        for number, attempt, preview, prior, place, counted, option in new.values_list(*columns).iterator(10_000):
+        for number, attempt, preview, voided, prior, place, counted, option in new.values_list(*columns).iterator(
+            10_000
+        ):
             self.last_answer = number
-            if place in indexes and (not preview or attempt == self._preview):
+            if place in indexes and not voided and (not preview or attempt == self._preview):
                 if attempt not in self.rows:
                     self.rows[attempt] = len(self.rows)
                     self._prior.append(np.nan if prior is None else prior)
@@ -40,5 +54,10 @@ class Cohort:
         return bool(entries)
 
     def log(self) -> Log:
-        answers = Answers.from_entries((len(self.rows), len(self.engine.bank)), *self._entries.T)
+        scored = self._entries[self._entries[:, 1] < len(self.engine.bank)]
+        answers = Answers.from_entries((len(self.rows), len(self.engine.bank)), *scored.T)
         return Log.of(answers, np.array(self._prior, float))
+
+    def with_pilots(self) -> Answers:
+        """Numbered as in the engine's `whole`."""
+        return Answers.from_entries((len(self.rows), len(self.engine.whole)), *self._entries.T)

@@ -7,8 +7,9 @@ from tailorcat import __version__
 from tailorcat.bank import Bank, Item
 from tailorcat.methods.plan import Plan
 from tailorcat.server.models import Entry, Revision, Snapshot, Test
-from tailorcat.server.services.banks import without_absent_enemies
+from tailorcat.server.services.banks import bank_of
 from tailorcat.server.stored import with_tuples
+from tailorcat.sitting.pilots import Pilots
 from tailorcat.sitting.served import Chooser
 
 
@@ -18,25 +19,41 @@ class Engine:
 
     plan: Plan
     bank: Bank
+    """Without the pilots."""
     revisions: dict[int, Revision]
     """By place, withdrawn entries included."""
     places: list[int]
     """By index."""
+    whole: Bank
+    """`bank`, and then the pilots."""
+    pilot_places: list[int]
     edition: int = 0
 
     @classmethod
     def load(cls, test_id: int) -> "Engine":
         test = Test.objects.select_related("bank").get(pk=test_id)
         entries = list(test.entries.select_related("revision").defer("taught").order_by("place"))
-        kept = [entry for entry in entries if not entry.withdrawn]
-        bank = without_absent_enemies([_as_published(entry) for entry in kept], test.bank.name)
+        scored = [entry for entry in entries if not entry.withdrawn and entry.use != "pilot"]
+        pilots = [entry for entry in entries if not entry.withdrawn and entry.use == "pilot"]
+        whole = bank_of(list(map(_as_published, scored + pilots)), test.bank.name)
+        bank = whole.take(range(len(scored))) if pilots else whole
         revisions = {entry.place: entry.revision for entry in entries}
-        return cls(Plan.of(**test.options), bank, revisions, [entry.place for entry in kept])
+        places = [entry.place for entry in scored]
+        return cls(Plan.of(**test.options), bank, revisions, places, whole, [entry.place for entry in pilots])
 
     @cached_property
     def indexes(self) -> dict[int, int]:
         """By place."""
         return {place: index for index, place in enumerate(self.places)}
+
+    @cached_property
+    def pilot_indexes(self) -> dict[int, int]:
+        """By place."""
+        return {place: index for index, place in enumerate(self.pilot_places)}
+
+    @cached_property
+    def pilots(self) -> Pilots:
+        return Pilots(self.whole, self.whole.items[len(self.bank) :], self.plan.design, self.chooser.method.length)
 
     @cached_property
     def chooser(self) -> Chooser:
@@ -53,7 +70,9 @@ class Engine:
 
 
 def _as_published(entry: Entry) -> Item:
-    return replace(entry.revision.item, **with_tuples(entry.known)) if entry.known else entry.revision.item
+    return replace(
+        entry.revision.item, **with_tuples(entry.known | {"use": entry.use, "in_reference": entry.in_reference})
+    )
 
 
 def engine_of(test: Test) -> Engine:

@@ -90,10 +90,16 @@ def in_order(counts: Counter[State]) -> list[tuple[State, int]]:
 def lines(test: Test, standings: Standings, people: Iterable[Seat]) -> list[Line]:
     columns = (standings.persons[name].tolist() for name in Score._fields)
     scores = dict(zip(standings.persons["attempt"].tolist(), map(Score, *columns), strict=True))
+    chances = dict(zip(scores, standings.persons["chances"].tolist(), strict=True))
     found = []
     for seat in people:
         score = scores.get(seat.attempt)
-        level = level_of(test.levels, score.percent, score.low, score.high) if score and seat.state in GRADED else None
+        graded = score and seat.state in GRADED
+        level = (
+            level_of(test.levels, score.percent, score.low, score.high, chances[seat.attempt])
+            if score and graded
+            else None
+        )
         found.append(Line(seat, score, level))
     return found
 

@@ -31,7 +31,7 @@ def learned(revisions: Sequence[Revision]) -> list[Learned]:
     latest = {lineage: (test, place) for lineage, test, place, _taught in rows}
     answers: Counter[object] = Counter()
     for lineage, _test, _place, taught in rows:
-        answers[lineage] += round(taught[-1])
+        answers[lineage] += round(taught[-1]) if taught else 0
 
     @cache
     def results(test: int) -> Columns:
@@ -43,8 +43,9 @@ def learned(revisions: Sequence[Revision]) -> list[Learned]:
             return Learned(count, _from_parameters(revision.item))
         test, place = latest[revision.lineage]
         items = results(test)
-        row = np.flatnonzero(items["place"] == place)[0]
-        return Learned(count, float(items["expected"][row]), True, bool(items["reversed_key"][row] > SUSPECT))
+        if not len(rows := np.flatnonzero(items["place"] == place)):  # It was a pilot.
+            return Learned(count)
+        return Learned(count, float(items["expected"][rows[0]]), True, bool(items["reversed_key"][rows[0]] > SUSPECT))
 
     return list(map(of, revisions))
 

@@ -3,7 +3,6 @@
 import secrets
 from collections.abc import Sequence
 from datetime import datetime
-from itertools import pairwise
 from typing import Any
 
 from django.conf import settings
@@ -14,11 +13,13 @@ from django.utils.translation import gettext as _
 
 from tailorcat.bank import Bank
 from tailorcat.errors import UserError, listed
-from tailorcat.methods.plan import Plan
+from tailorcat.methods.cuts import check_levels
+from tailorcat.methods.plan import Design, Plan
 from tailorcat.results import Stop, plain
 from tailorcat.server.models import Act, Entry, QuestionBank, Test
-from tailorcat.server.services import banks, people
+from tailorcat.server.services import banks, exposure, people, references
 from tailorcat.server.services.writing import writing
+from tailorcat.sitting.pilots import split
 from tailorcat.sitting.served import Chooser
 
 
@@ -28,18 +29,27 @@ def publish(
     options: dict[str, Any],
     *,
     roster: Sequence[people.Person] = (),
+    new_reference: bool = False,
     **fields: Any,
 ) -> Test:
-    """Fix the bank's present questions in a new test. `options` are the plan's; `fields` are those of Test."""
+    """Fix the bank's present questions in a new test. `options` are the plan's; `fields` are those of Test.
+
+    With `new_reference`, percent is from now on a share of the questions in use now.
+    """
     chosen = {name: value for name, value in options.items() if value not in (None, "")}
+    if fields.get("levels"):
+        check_levels(fields["levels"])
+        chosen["levels"] = dict(fields["levels"])
     plan = Plan.of(**{"seed": secrets.randbelow(2**53), **chosen, "arrival": "own-pace"})
     slug = "".join(secrets.choice(people.ALPHABET) for _letter in range(10)).lower()
     test = Test(bank=bank, title=title[:200], slug=slug, options=plain(plan.options()), **fields)
-    revisions = list(banks.in_use(bank))
+    test.levels = test.levels or _levels_of(plan.design)
+    bank.refresh_from_db(fields=["reference"])
+    revisions, test.reference = references.for_a_test(bank, anew=new_reference)
     items = banks.as_learned(bank, revisions)
-    chooser = check_plan(items, plan)
+    scored, pilots = split(items, plan.design.frozen)
+    chooser = check_plan(scored, plan)
     check_times(test.opens_at, test.closes_at)
-    check_levels(test.levels)
     if test.minutes is not None and not 0 < test.minutes <= 100_000:
         raise UserError(_("The time limit must be more than 0 minutes, and at most 100,000. Leave it empty for none."))
     if test.shows == Test.Shows.LEVEL and not test.levels:
@@ -47,28 +57,38 @@ def publish(
     if test.access == Test.Access.ROSTER and not roster:
         raise UserError(_("The roster is empty, so nobody could take the test. Add names, or use an open link."))
     people.check(chooser, roster, 0)
-    entries = []
+    entries, piloted = [], {item.id for item in pilots}
     for place, (revision, item) in enumerate(zip(revisions, items, strict=True)):
         known = {
             name: getattr(item, name) for name in banks.LEARNED if getattr(item, name) != getattr(revision.item, name)
         }
-        entries.append(Entry(test=test, place=place, revision=revision, known=plain(known)))
+        part = {"use": "pilot" if item.id in piloted else item.use, "in_reference": item.in_reference}
+        entries.append(Entry(test=test, place=place, revision=revision, known=plain(known), **part))
     with writing():
         test.save()
         Entry.objects.bulk_create(entries)
+        references.adopt(test)
         people.insert(test, roster)
+        exposure.cap_if_due(test)
     return test
 
 
+def _levels_of(design: Design) -> list[list[Any]]:
+    if design.levels is None and design.cut:
+        return [[_("Fail"), 0], [_("Pass"), design.cut]]
+    return [list(level) for level in (design.levels or {}).items()]
+
+
 def check_plan(items: Bank, plan: Plan) -> Chooser:
-    if not len(items):
+    askable = len(items) - len(items.retired)
+    if not askable:
         raise UserError(_("%s has no questions in use. Add some, or bring back retired ones.") % items.name)
     if bare := [item.id for item in items if item.question is None]:
         raise UserError(_("These items have no question to show: %s. Add their text, or retire them.") % listed(bare))
-    if (plan.design.length or 0) > len(items):
+    if (plan.design.length or 0) > askable:
         raise UserError(
             _("The test asks %(length)d questions, but the bank has %(has)d. Shorten it, or add %(gap)d more.")
-            % {"length": plan.design.length, "has": len(items), "gap": (plan.design.length or 0) - len(items)}
+            % {"length": plan.design.length, "has": askable, "gap": (plan.design.length or 0) - askable}
         )
     chooser = Chooser(items, plan)
     if isinstance(chooser.next(0, None, []), Stop):
@@ -79,16 +99,6 @@ def check_plan(items: Bank, plan: Plan) -> Chooser:
 def check_times(opens_at: datetime | None, closes_at: datetime | None) -> None:
     if closes_at and closes_at <= max(timezone.now(), opens_at or timezone.now()):
         raise UserError(_("The closing time must be in the future, and after the opening time."))
-
-
-def check_levels(levels: Sequence[Sequence[Any]]) -> None:
-    names, cuts = [name.strip() for name, _cut in levels], [cut for _name, cut in levels]
-    if levels and (len(levels) < 2 or cuts[0] != 0):
-        raise UserError(_("Name at least two levels, and start the lowest at 0."))
-    if not all(names) or len(set(names)) < len(names):
-        raise UserError(_("Give each level a name of its own."))
-    if not all(low < high <= 100 for low, high in pairwise(cuts)):
-        raise UserError(_("Each level must start above the one before it, and at 100 at most."))
 
 
 def earlier_exams(bank: QuestionBank) -> QuerySet[Test]:

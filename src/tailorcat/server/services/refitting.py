@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from tailorcat import __version__
 from tailorcat.server.models import Attempt, Lease, Snapshot, Test
-from tailorcat.server.services import attempts, releases
+from tailorcat.server.services import attempts, exposure, releases
 from tailorcat.server.services.cohorts import Cohort
 from tailorcat.server.services.engines import Engine
 from tailorcat.server.services.writing import cutting_in
@@ -76,6 +76,7 @@ class Worker:
                 if test.is_over(late):
                     releases.close(test, None)
                 else:
+                    exposure.cap_if_due(test)
                     self._follow(test)
             except Exception:
                 # One test's trouble, or a full disk, must not stop the others. It is tried again from the start.

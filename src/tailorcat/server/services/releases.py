@@ -8,6 +8,7 @@ from django.db.models import Max
 from django.utils import timezone
 
 from tailorcat import __version__
+from tailorcat.grading import level_places
 from tailorcat.server.models import Act, Attempt, Entry, Lease, Release, Test
 from tailorcat.server.services import attempts, hot_queries
 from tailorcat.server.services.cohorts import Cohort
@@ -79,7 +80,17 @@ def keep_provisional(cohort: Cohort) -> Standings:
         if Test.objects.filter(pk=cohort.test_id, revision=cohort.revision, closed_at=None).exists():
             Release.objects.filter(test_id=cohort.test_id, final=False).delete()
             row.save()
+            _note_first_levels(cohort, found)
     return found
+
+
+def _note_first_levels(cohort: Cohort, found: Standings) -> None:
+    if not cohort.levels:
+        return
+    finished = Attempt.objects.filter(test_id=cohort.test_id, first_level="", finished_at__lte=cohort.read_at)
+    names, places = list(cohort.levels), level_places(cohort.levels.values(), found.persons["percent"])
+    for attempt in found.rows.keys() & set(finished.values_list("pk", flat=True)):
+        Attempt.objects.filter(pk=attempt).update(first_level=names[places[found.rows[attempt]]])
 
 
 def close(test: Test, actor: User | None) -> None:
@@ -99,14 +110,16 @@ def release(test: Test) -> None:
         cohort.catch_up()
         found, final = compute(cohort)
         row = _row(cohort, found, final=True)
-        taught = lesson(final).packed() if test.mode == Test.Mode.EXAM else None
+        taught = lesson(cohort, final).packed() if test.mode == Test.Mode.EXAM else None
         with writing():
             if Test.objects.filter(pk=test.pk, revision=cohort.revision, released=False).update(released=True):
                 test.releases.filter(final=False).delete()
                 row.save()
                 test.entries.update(taught=None)
                 if taught is not None:
-                    _keep_lessons(test, dict(zip(cohort.engine.places, taught.tolist(), strict=True)))
+                    _keep_lessons(
+                        test, dict(zip(cohort.engine.places + cohort.engine.pilot_places, taught.tolist(), strict=True))
+                    )
         test.refresh_from_db()
 
 

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tailorcat.grading import ROUNDING, Placement
 from tailorcat.methods.plan import Plan
 from tailorcat.models.joint.evidence import Evidence
 from tailorcat.models.joint.final import FinalFit
@@ -24,21 +25,27 @@ Columns = dict[str, NDArray[Any]]
 @dataclass(frozen=True)
 class Level:
     name: str
+    """The one that holds the percent."""
     others: tuple[str, ...]
     """The other levels that the interval reaches. If there are any, the result is borderline."""
+    likeliest: tuple[tuple[str, float], ...]
+    """The likeliest level and the runner-up, each with its probability."""
 
 
-def level_of(levels: Sequence[Sequence[Any]], percent: float, low: float, high: float) -> Level | None:
+def level_of(
+    levels: Sequence[Sequence[Any]], percent: float, low: float, high: float, chances: Sequence[float]
+) -> Level | None:
     if not levels:
         return None
-    cuts = [cut for _name, cut in levels]
-    own, lowest, highest = (bisect_right(cuts, value + 1e-9) - 1 for value in (percent, low, high))
-    return Level(levels[own][0], tuple(levels[place][0] for place in range(lowest, highest + 1) if place != own))
+    names, cuts = zip(*levels, strict=True)
+    own, lowest, highest = (bisect_right(cuts, value + ROUNDING) - 1 for value in (percent, low, high))
+    others = tuple(names[place] for place in range(lowest, highest + 1) if place != own)
+    return Level(names[own], others, tuple(sorted(zip(names, chances, strict=True), key=lambda each: -each[1])[:2]))
 
 
 def whole(percent: float) -> int:
     """A percent as it is shown. It is rounded down, so that nobody sees the number of a cut that they missed."""
-    return math.floor(percent + 1e-9)
+    return math.floor(percent + ROUNDING)
 
 
 @dataclass(frozen=True)
@@ -54,12 +61,16 @@ class Standing:
     se: float | None
     topics: tuple[tuple[str, int, int], ...]
     """(topic, right, asked) for each topic that they met."""
+    chances: list[float]
+    """Of each level."""
 
 
 @dataclass(frozen=True, eq=False)
 class Standings:
-    """`persons` has attempt, asked, right, percent, low, high, score, se, and (persons, topics) topic_asked and
-    topic_right. `items` has place, answers, right, a, b, c and their se_, reversed_key, and expected: the share of
+    """`persons` has attempt, asked, right, percent, low, high, score, se, (persons, levels) chances, and
+    (persons, topics) topic_asked and topic_right.
+
+    `items` has place, answers, right, a, b, c and their se_, reversed_key, and expected: the share of
     this cohort that would get it right, which unlike the share of those asked is not distorted by adapting.
     """
 
@@ -98,7 +109,8 @@ class Standings:
         topics = zip(self.summary["topics"], found["topic_right"], found["topic_asked"], strict=True)
         score, se = (None if math.isnan(found[name]) else found[name] for name in ("score", "se"))
         met = tuple(each for each in topics if each[2])
-        return Standing(found["asked"], found["right"], found["percent"], found["low"], found["high"], score, se, met)
+        figures = (found[name] for name in ("asked", "right", "percent", "low", "high"))
+        return Standing(*figures, score=score, se=se, topics=met, chances=found["chances"])  # type: ignore[misc]
 
     def without(self, attempt_id: int) -> "Standings":
         kept = self.persons["attempt"] != attempt_id
@@ -129,9 +141,11 @@ def compute(cohort: Cohort) -> tuple[Standings, FinalFit]:
         "high": results.percent.high,
         "score": results.score,
         "se": results.se,
+        "chances": Placement.of(cohort.levels or {"": 0}, final.reaching).chances,
         "topic_asked": by_topic[0] + by_topic[1],
         "topic_right": by_topic[1],
     }
+    persons = {name: column[answers.lengths > 0] for name, column in persons.items()}  # Others have met only pilots.
     tally = answers.tally()
     items: Columns = {
         "place": np.array(engine.places),
@@ -145,7 +159,9 @@ def compute(cohort: Cohort) -> tuple[Standings, FinalFit]:
     return Standings(persons, items, summary | {"topics": topics.tolist()}), final
 
 
-def lesson(final: FinalFit) -> Evidence:
-    """What the cohort's own answers say of the items, apart from all that it inherited."""
+def lesson(cohort: Cohort, final: FinalFit) -> Evidence:
+    """What the cohort's own answers say of the engine's `whole` bank, apart from all that it inherited."""
+    if cohort.engine.pilot_places:
+        final = FinalFit(cohort.engine.whole, cohort.with_pilots(), cohort.log().prior(), in_turn=True)
     fit = final.unfrozen.fit
     return fit.sites.evidence(fit.answers)

@@ -56,7 +56,7 @@ def begin(owner: User, name: str, data: bytes, into: QuestionBank | None = None)
 
 def upload_of(draft: QuestionBank) -> Upload:
     state = draft.media.filter(name=_STATE).first()
-    fields = json.loads(bytes(state.data)) if state else {"name": draft.name, "layout": {}}
+    fields: dict[str, Any] = json.loads(bytes(state.data)) if state else {"name": draft.name, "layout": {}}
     return Upload(**fields | {"layout": Layout(**fields["layout"])})
 
 
@@ -156,7 +156,7 @@ def _with_lasting_media(draft: QuestionBank, bank: QuestionBank) -> tuple[list[I
         same = file.name in held and bytes(bank.media.get(name=file.name).data) == data
         addresses[file.name] = file.name if same else banks.lasting_name(file.name, data)
         media[addresses[file.name]] = data
-    items = [revision.item for revision in banks.in_use(draft)]
+    items = list(map(banks.item_of, banks.in_use(draft)))
     for place, item in enumerate(items):
         if item.question and bank_files.media_used(item):
             question = item.question.with_texts(lambda t: t if t.markup == "plain" else relinked(t, addresses))

@@ -11,8 +11,8 @@ from tailorcat.methods.plan import METHODS, Design
 from tailorcat.settings import Declared, declared
 
 PREFIX = "set_"
-ELSEWHERE = "length", "arrival"
-"""The short form has the length, and on a server people arrive at their own pace."""
+ELSEWHERE = "length", "levels", "arrival"
+"""The short form has the length and the levels, and on a server people arrive at their own pace."""
 
 
 class SettingField(forms.CharField):

@@ -1,0 +1,60 @@
+"""Capping exposure on the server. People talk, so a test that stays open gets a cap without being asked."""
+
+from datetime import timedelta
+
+import numpy as np
+from django.db.models import Count, F
+from django.utils import timezone
+
+from tailorcat.server.models import Act, Attempt, Entry, Step, Test
+from tailorcat.server.services.engines import engine_of
+from tailorcat.server.services.writing import writing
+from tailorcat.sitting.served import Exposure
+
+LONG, USUAL_CAP = timedelta(days=1), 0.5
+
+
+def is_capped(test: Test) -> bool:
+    return (test.options.get("max_exposure") or 1) < 1
+
+
+def so_far(attempt: Attempt, *, starting: bool) -> Exposure | None:
+    """Call it within `writing()`, before choosing a question."""
+    test = attempt.test
+    if not is_capped(test):
+        return None
+    if starting and not attempt.preview:
+        Test.objects.filter(pk=test.pk).update(starts=F("starts") + 1)
+        test.starts += 1
+    counted = test.entries.filter(withdrawn=False).exclude(use="pilot").order_by("place")
+    return Exposure(np.array(counted.values_list("shown", flat=True)), test.starts)
+
+
+def count(attempt: Attempt, place: int) -> None:
+    if is_capped(attempt.test) and not attempt.preview:
+        Entry.objects.filter(test_id=attempt.test_id, place=place).update(shown=F("shown") + 1)
+
+
+def cap_if_due(test: Test) -> None:
+    """For an exam whose times span more than a day, or that has been open so long. A max_exposure of 1 opts out."""
+    if test.mode != Test.Mode.EXAM or test.closed_at or test.options.get("max_exposure", "no such setting") is not None:
+        return
+    if (test.closes_at or timezone.now()) - (test.opens_at or test.created) <= LONG:
+        return
+    with writing():
+        engine = engine_of(test)
+        # With too few questions the cap could not hold, and would only make the choice random.
+        rate = (
+            USUAL_CAP if len(engine.bank) - len(engine.bank.retired) > engine.chooser.method.length / USUAL_CAP else 1
+        )
+        steps = Step.objects.filter(attempt__test=test, attempt__preview=False)
+        for place, shown in steps.order_by().values_list("place").annotate(Count("pk")):
+            test.entries.filter(place=place).update(shown=shown)
+        changes = {
+            "options": test.options | {"max_exposure": rate},
+            "starts": test.attempts.filter(preview=False).count(),
+        }
+        Test.objects.filter(pk=test.pk).update(revision=F("revision") + 1, **changes)
+        if rate < 1:
+            Act.objects.create(test=test, actor=None, kind="cap_exposure", detail={"rate": rate})
+    test.refresh_from_db()
