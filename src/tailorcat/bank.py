@@ -11,7 +11,7 @@ import numpy as np
 from tailorcat import limits
 from tailorcat.arrays import Bools, Floats, Ints
 from tailorcat.content import Question
-from tailorcat.errors import UserError, listed
+from tailorcat.errors import UserError, listed, suggestion
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,6 +134,19 @@ class Bank:
         """The items that `percent` is a share of: those marked so or, if none is, all but the pilots."""
         marked = np.array([item.in_reference and item.use != "pilot" for item in self.items], bool)
         return marked if marked.any() else np.array([item.use != "pilot" for item in self.items], bool)
+
+    @cached_property
+    def enemies(self) -> dict[int, list[int]]:
+        """By place, for the items that have any. Naming a pair on either item is enough."""
+        found: dict[int, list[int]] = {}
+        for place, item in enumerate(self.items):
+            for enemy in item.enemies:
+                if enemy not in self.index:
+                    hint = suggestion(enemy, self.ids)
+                    raise UserError(f"{self.name}, item '{item.id}': its enemy '{enemy}' is not in the bank. {hint}")
+                found.setdefault(place, []).append(self.index[enemy])
+                found.setdefault(self.index[enemy], []).append(place)
+        return found
 
     @cached_property
     def retired(self) -> Ints:

@@ -1,6 +1,7 @@
 """What must hold of every method, in every order of arrival."""
 
 import json
+from dataclasses import replace
 
 import made_up
 import numpy as np
@@ -99,3 +100,13 @@ def test_results_before_any_answer(method):
     sitting.next_item("ana")
     (ana,) = sitting.results().to_dict()["persons"]
     assert (ana["items"], ana["percent"], ana["stop"]) == ([], None, "unfinished")
+
+
+@EVERY_METHOD
+@EVERY_ARRIVAL
+def test_nobody_gets_two_enemies(method, arrival):
+    plain = made_up.bank(30, c=0.2)
+    bank = tailorcat.Bank(tuple(replace(item, enemies=(str(int(item.id) ^ 1),)) for item in plain))
+    results = tailorcat.replay(made_up.answers(plain, 8)[1], bank=bank, method=method, arrival=arrival, length=20)
+    for items, _, _ in paths(results):
+        assert 0 < len({int(item) // 2 for item in items}) == len(items)

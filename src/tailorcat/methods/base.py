@@ -1,7 +1,7 @@
 """What a method is, and all that it is allowed to see."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import ClassVar, Generic, Self, TypeVar
 
@@ -44,6 +44,7 @@ class Batch:
     """Their rows in `cells`, which is too large to shrink each time someone finishes."""
     cells: Bools
     """(seats, items): true where the item can be given and has not been."""
+    enemies: Mapping[int, list[int]]
 
     def __len__(self) -> int:
         return len(self.persons)
@@ -63,13 +64,19 @@ class Batch:
 
     def count(self, items: Ints, rows: Bools | slice = slice(None)) -> None:
         """Note that each of these rows has answered their item."""
-        self.cells.put(self.seats[rows] * self.cells.shape[1] + items, False)
+        self.close(self.seats[rows], items)
         self.steps[rows] += 1
 
+    def close(self, seats: Ints, items: Ints) -> None:
+        """Each item closes for its seat, and so do its enemies."""
+        self.cells.put(seats * self.cells.shape[1] + items, False)
+        if self.enemies:
+            for item in self.enemies.keys() & items.tolist():
+                self.cells[seats[items == item, None], self.enemies[item]] = False
+
     def keep(self, rows: Ints) -> "Batch":
-        return Batch(
-            self.persons[rows], self.keys[rows], self.prior[rows], self.steps[rows], self.seats[rows], self.cells
-        )
+        persons, keys, prior = self.persons[rows], self.keys[rows], self.prior[rows]
+        return Batch(persons, keys, prior, self.steps[rows], self.seats[rows], self.cells, self.enemies)
 
 
 @dataclass
@@ -107,6 +114,7 @@ class Method(ABC, Generic[SettingsT, StateT]):
         if not len(bank):
             raise UserError(f"{bank.name} has no items. Add some questions.")
         self.bank, self.design, self.settings = bank, design, settings
+        self.enemies = bank.enemies
         self.length = design.length or len(bank)
         """The driver ends a test at this many answers."""
         self.notes: list[str] = []

@@ -21,7 +21,9 @@ class Group:
         seats = np.arange(size)
         if len(method.bank.retired):
             available[:, method.bank.retired] = False
-        self.batch = Batch(log.n_persons + seats, keys, prior, np.zeros(size, np.intp), seats, available)
+        self.batch = Batch(
+            log.n_persons + seats, keys, prior, np.zeros(size, np.intp), seats, available, method.enemies
+        )
         self.state = method.start(self.batch)
         log.admit(prior)  # Only now, so that a prior that the method refuses leaves no row in the log.
         self.stops = np.zeros(size, np.int8)
@@ -74,7 +76,8 @@ class Group:
             return
         batch, (items, marks, options) = self.batch, np.array(steps, np.intp).T
         self.log.append(batch.persons.repeat(len(steps)), batch.steps + np.arange(len(steps)), items, marks, options)
-        self._held_back.difference_update(items.tolist())
+        for item in items.tolist() if self._held_back else ():
+            self._held_back -= {item, *batch.enemies.get(item, ())}
         self.method.resume(self.state, batch, items, marks, options)
 
     def _dismiss(self, reasons: Ints) -> None:

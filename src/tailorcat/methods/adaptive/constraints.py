@@ -1,16 +1,14 @@
-"""From each item's merit to the item given: enemies first, then topic shares, then exposure control."""
+"""From each item's merit to the item given: topic shares first, then exposure control."""
 
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from tailorcat.arrays import Bools, Floats, Ints
 from tailorcat.bank import Bank
 from tailorcat.draws import Stream
-from tailorcat.errors import UserError, suggestion
 from tailorcat.methods.adaptive import exposure
 from tailorcat.methods.adaptive.merits import Given, Merits
 from tailorcat.methods.adaptive.rehearsal import rehearse
@@ -32,8 +30,6 @@ CACHED_CELLS = 2**17
 class ConstraintState(State):
     """The arrays of a constraint that is not in force have no columns."""
 
-    friendly: Bools
-    """(examinees, items): not the enemy of an item already asked."""
     passed: Bools
     """(examinees, items): won its Sympson-Hetter lottery."""
     weights: Floats
@@ -42,14 +38,13 @@ class ConstraintState(State):
 
 
 class Constraints:
-    """Only enemies can end a test early. Shares and rates give way when nothing else can be asked."""
+    """Shares and rates give way when nothing else can be asked."""
 
     def __init__(self, bank: Bank, design: Design, settings: AdaptiveSettings, length: int) -> None:
         self._bank, self._seed, self._settings = bank, design.seed, settings
         # With no length given, `length` is only a backstop, which the bank need not be stocked for.
         planned = min(length if design.length else min(length, USUAL_LENGTH), len(bank))
         self._topics = None if settings.topics is None else Topics(bank, settings.topics, planned)
-        self._enemies = _enemies(bank)
         self._chances: Floats | None = None
         self._room: Ints | None = None
         self.learns = settings.max_exposure is not None and settings.exposure_control == "cap"
@@ -81,7 +76,6 @@ class Constraints:
         size = len(batch)
         weights = np.empty((size, 0)) if self._topics is None else self._topics.weights(batch.keys)
         return ConstraintState(
-            np.ones((size, len(self._bank) if self._enemies.nnz else 0), bool),
             np.ones((size, 0), bool) if self._chances is None else exposure.passed(self._chances, batch.keys),
             weights,
             np.zeros(weights.shape, np.int16),
@@ -90,12 +84,10 @@ class Constraints:
     def record(self, state: ConstraintState, batch: Batch, items: Ints) -> None:
         if self._topics is not None:
             state.counts[np.arange(len(items)), self._topics.of_item[items]] += 1
-        if self._enemies.nnz:
-            state.friendly[self._enemies[items].nonzero()] = False
 
     def pick(self, merit: Floats | Merits, state: ConstraintState, batch: Batch) -> Ints:
         """An item each, or NONE. An array of merits is (examinees, items), finite, and higher for better."""
-        allowed = batch.open() & state.friendly if self._enemies.nnz else batch.open()
+        allowed = batch.open()
         everyone, topics = np.arange(len(batch)), np.zeros(len(batch), np.intp)
         if self._topics is not None:
             topics, allowed = self._topics.next_of(allowed, state.weights, state.counts)
@@ -145,18 +137,3 @@ def _only(merit: Floats, allowed: Bools) -> Floats:
     bound -= 0.5
     bound *= np.inf
     return np.minimum(merit, bound, out=bound)
-
-
-def _enemies(bank: Bank) -> csr_array:
-    """(items, items): nonzero where either item names the other."""
-    pairs = []
-    for place, item in enumerate(bank):
-        for enemy in item.enemies:
-            if enemy not in bank.index:
-                raise UserError(
-                    f"{bank.name}, item '{item.id}': its enemy '{enemy}' is not in the bank. "
-                    f"{suggestion(enemy, bank.ids)}"
-                )
-            pairs += [(place, bank.index[enemy]), (bank.index[enemy], place)]
-    rows, columns = np.array(pairs, np.intp).reshape(-1, 2).T
-    return csr_array((np.ones(len(rows)), (rows, columns)), shape=(len(bank), len(bank)))

@@ -16,7 +16,8 @@ def rehearse(method: Method[Any, Any], curves: Curves, theta: Floats, random: np
     for part in np.array_split(theta, -(-len(theta) * len(seen) // BATCH_CELLS)):
         seats, cells = np.arange(len(part)), np.ones((len(part), len(seen)), bool)
         keys = random.integers(2**64, size=len(part), dtype=np.uint64)
-        batch = Batch(seats, keys, np.full(len(part), np.nan), np.zeros_like(seats), seats, cells)
+        batch = Batch(seats, keys, np.full(len(part), np.nan), np.zeros_like(seats), seats, cells, method.enemies)
+        cells[:, method.bank.retired] = False
         state = method.start(batch)
         for _ in range(method.length):
             items = method.choose(state, batch)
@@ -25,8 +26,7 @@ def rehearse(method: Method[Any, Any], curves: Curves, theta: Floats, random: np
                 break
             batch, state, items = batch.keep(going), state.keep(going), items[going]
             marks = random.random(len(items)) < curves[items].probability(part[batch.seats])
-            cells[batch.seats, items] = False
-            batch.steps += 1
+            batch.count(items)
+            seen += np.bincount(items, minlength=len(seen))
             method.record(state, batch, items, marks.view(np.int8), np.full(len(items), NOT_GIVEN, np.int8))
-        seen += np.count_nonzero(~cells, axis=0)
     return seen / len(theta)

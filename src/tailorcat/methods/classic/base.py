@@ -1,4 +1,4 @@
-"""What the classic designs share: the stradaptive pool and entry, a running count, and enemies."""
+"""What the classic designs share: the stradaptive pool and entry, and a running count."""
 
 from dataclasses import dataclass
 from typing import TypeVar
@@ -9,8 +9,6 @@ from tailorcat.arrays import Bools, Floats, Ints
 from tailorcat.bank import Bank
 from tailorcat.content import Question
 from tailorcat.errors import UserError
-from tailorcat.methods.adaptive.constraints import Constraints, ConstraintState
-from tailorcat.methods.adaptive.settings import AdaptiveSettings
 from tailorcat.methods.base import NONE, USUAL_LENGTH, Batch, Method, State
 from tailorcat.methods.classic.settings import StrataSettings
 from tailorcat.methods.plan import Design
@@ -32,7 +30,6 @@ class Progress(State):
     asked: Ints
     right: Ints
     """(examinees, strata), as `asked` is."""
-    constraints: ConstraintState
 
 
 class Classic(Method[SettingsT, Progress]):
@@ -48,7 +45,6 @@ class Classic(Method[SettingsT, Progress]):
         self.length = design.length or min(USUAL_LENGTH, len(bank))
         self.pool = build_pool(bank, settings.for_pool())
         self.entry = Entry(self.pool, settings.for_pool())
-        self._constraints = Constraints(bank, design, AdaptiveSettings(), self.length)
 
     @classmethod
     def needs_pretest(cls, bank: Bank, settings: SettingsT) -> bool:
@@ -65,22 +61,20 @@ class Classic(Method[SettingsT, Progress]):
         prior = batch.prior if hasattr(self.settings, "entry") else np.full(len(batch), np.nan)
         asked, right = np.zeros((2, len(batch), len(self.pool)), np.intp)
         entry = self.entry.strata(prior).astype(float)
-        return Progress(entry, np.zeros(len(batch), np.intp), asked, right, self._constraints.start(batch))
+        return Progress(entry, np.zeros(len(batch), np.intp), asked, right)
 
     def record(self, state: Progress, batch: Batch, items: Ints, marks: Ints, options: Ints) -> None:
         cells = np.arange(len(batch)), self.pool.stratum[items]
         state.asked[cells] += 1
         state.right[cells] += marks
         state.move = 2 * marks.astype(np.intp) - 1
-        self._constraints.record(state.constraints, batch, items)
 
     def choose(self, state: Progress, batch: Batch) -> Ints:
-        return self.next_of(state.target, self.allowed(state, batch))
+        return self.next_of(state.target, self.allowed(batch))
 
-    def allowed(self, state: Progress, batch: Batch) -> Bools:
-        """(examinees, places of `pool.order`): open, and no enemy of an item asked."""
-        friendly = state.constraints.friendly
-        return (batch.open() & friendly if friendly.size else batch.open()).take(self.pool.order, axis=1)
+    def allowed(self, batch: Batch) -> Bools:
+        """(examinees, places of `pool.order`): what is open."""
+        return batch.open().take(self.pool.order, axis=1)
 
     def stocked(self, allowed: Bools) -> Bools:
         """(examinees, strata): whether anything is left to ask."""

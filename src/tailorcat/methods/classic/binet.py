@@ -33,10 +33,10 @@ class Binet(Classic[BinetSettings]):
         return level, np.where(ahead.any(axis=1), failed[everyone, level] * Stop.CEILING, Stop.TOP_USED_UP)
 
     def stop(self, state: Progress, batch: Batch) -> Ints:
-        return np.where(batch.steps > 0, self._search(state, self.allowed(state, batch))[1], 0)
+        return np.where(batch.steps > 0, self._search(state, self.allowed(batch))[1], 0)
 
     def choose(self, state: Progress, batch: Batch) -> Ints:
-        allowed = self.allowed(state, batch)
+        allowed = self.allowed(batch)
         return self.next_of(self._search(state, allowed)[0], allowed)
 
     def score(self, answers: Answers, prior: Floats) -> Scores:

@@ -34,7 +34,7 @@ class Flexilevel(Classic[StrataSettings]):
     def choose(self, state: Progress, batch: Batch) -> Ints:
         right = state.right.sum(axis=1)
         places = self._booklet[self.length - 1 + np.where(state.move > 0, right, right - batch.steps)]
-        allowed = self.allowed(state, batch)
+        allowed = self.allowed(batch)
         items: Ints = self.pool.order[places]
         if len(late := np.flatnonzero(~allowed[np.arange(len(batch)), places])):
             items[late] = self._stand_ins(items[late], allowed[late])

@@ -78,7 +78,7 @@ class Fixed(Method[FixedSettings, ConstraintState]):
         self._constraints.record(state, batch, items)
 
     def choose(self, state: ConstraintState, batch: Batch) -> Ints:
-        if state.counts.size or state.friendly.size:
+        if state.counts.size:
             return self._constraints.pick(self._merit(batch), state, self._alike(batch))
         items = self.order.take(batch.steps, mode="clip")
         # After k answers the first k places are all closed, so place k is next unless it too is closed.

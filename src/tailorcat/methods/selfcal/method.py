@@ -141,7 +141,7 @@ class Selfcal(Method[SelfcalSettings, SelfcalState]):
 
     def resume(self, state: SelfcalState, batch: Batch, items: Ints, marks: Ints, options: Ints) -> None:
         """All at once, since a server resumes at every answer."""
-        batch.cells[batch.seats[0], items] = False
+        batch.close(batch.seats.repeat(len(items)), items)
         batch.steps += len(items)
         self._note(state, batch, items[None], marks[None])
 
