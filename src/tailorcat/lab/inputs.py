@@ -11,7 +11,7 @@ from tailorcat.formats.banks import read_bank
 from tailorcat.formats.keys import matched
 from tailorcat.formats.options import ResponseOptions, SecondFileOptions
 from tailorcat.formats.responses import read_responses
-from tailorcat.responses import Numbered, Responses
+from tailorcat.responses import Answers, Numbered, Responses, offsets_of
 from tailorcat.settings import take
 
 
@@ -42,6 +42,16 @@ def read_matched(source: Any, bank_source: Any, options: dict[str, Any]) -> tupl
         answers = replace(answers, items=places[answers.items], n_items=len(bank))
     notes = (*responses.notes, *(note.replace("--encoding", "--bank-encoding") for note in bank_notes(bank)))
     return replace(responses, item_ids=bank.ids, answers=answers, notes=notes), bank
+
+
+def on_items(answers: Answers, whole: Bank, part: Bank) -> Answers:
+    """The answers to some of a bank's items, numbered as in `part`."""
+    if len(part) == len(whole):
+        return answers
+    places = np.array([part.index.get(name, -1) for name in whole.ids], np.int16)[answers.items]
+    kept = places >= 0
+    offsets = offsets_of(np.bincount(answers.persons[kept], minlength=answers.n_persons))
+    return Answers(offsets, places[kept], answers.marks[kept], answers.options[kept], len(part))
 
 
 def read_second(source: Any, options: dict[str, Any]) -> Bank | None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tailorcat import limits
+from tailorcat.methods.cuts import Grading
 from tailorcat.settings import Settings, setting
 
 
@@ -18,6 +19,15 @@ class Population(Settings):
     prior_validity: float | None = setting(
         None, "Give each examinee a prior, a standard score that correlates this much with ability.", low=-1, high=1
     )
+
+
+@dataclass(frozen=True)
+class Placing(Grading):
+    """The cuts, if they are given, and the test that will place people by them."""
+
+    length: int = setting(20, "How many items each person will get.", low=1)
+    persons: int = setting(100, "How many people will sit the test.", low=1, high=limits.PERSONS.most)
+    frozen: bool = setting(False, "The test will score by what the bank already knows.")
 
 
 @dataclass(frozen=True)
