@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 from typing import Any
 
+from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 from django.db import connection
 from django.template.loader import get_template
@@ -22,8 +23,20 @@ SMALL_BODY = 256_000
 BRIEF = re.compile(r"/t/[^/]+/[^/]*")
 """The paths whose requests are many and quick. An author's slow page or a large picture must not hold them up."""
 
-_django = WSGIHandler()
-_convoy, _others = Convoy(_django), ThreadPoolExecutor(AT_ONCE)  # Each thread keeps a connection to the database.
+
+
+def _without_accounts() -> WSGIHandler:
+    """Examinees have no session, so their requests can skip a tenth of the work."""
+    whole = settings.MIDDLEWARE
+    settings.MIDDLEWARE = [name for name in whole if not name.startswith(("django.contrib.", "whitenoise."))]
+    try:
+        return WSGIHandler()
+    finally:
+        settings.MIDDLEWARE = whole
+
+
+_django, _convoy = WSGIHandler(), Convoy(_without_accounts())
+_others = ThreadPoolExecutor(AT_ONCE)  # Each thread keeps a connection to the database.
 
 
 def application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:

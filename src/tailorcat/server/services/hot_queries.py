@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import Model
+from django.db.models import JSONField, Model
 
 from tailorcat.server.models import Answer, Attempt, Examinee, Step, Test
 
@@ -60,7 +60,10 @@ def marks_so_far(attempt_id: int) -> Sequence[tuple[int, int, int]]:
 def insert(row: Model) -> None:
     connection, (sql, fields) = connections[DEFAULT_DB_ALIAS], _insertion(type(row))
     returns = connection.features.can_return_columns_from_insert  # SQLite does from 3.35.
-    values = [field.get_db_prep_save(getattr(row, field.attname), connection) for field in fields]
+    values = [getattr(row, field.attname) for field in fields]
+    for place, (field, value) in enumerate(zip(fields, values, strict=True)):
+        if type(value) is not int or isinstance(field, JSONField):
+            values[place] = field.get_db_prep_save(value, connection)
     with connection.cursor() as cursor:
         cursor.execute(f"{sql} RETURNING id" if returns else sql, values)
         row.pk = cursor.fetchone()[0] if returns else cursor.lastrowid
