@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from tailorcat.formats.writing import write_bank as write_bank
     from tailorcat.lab.analysis.analyze import analyze as analyze
     from tailorcat.lab.calibrate import calibrate as calibrate
+    from tailorcat.lab.change_report import change as change
+    from tailorcat.lab.cut_advice import cuts as cuts
     from tailorcat.lab.link import link as link
     from tailorcat.lab.replay import replay as replay
     from tailorcat.lab.reproduce import reproduce as reproduce
@@ -30,6 +32,8 @@ _HOMES = {
     "UserError": "errors",
     "analyze": "lab.analysis.analyze",
     "calibrate": "lab.calibrate",
+    "change": "lab.change_report",
+    "cuts": "lab.cut_advice",
     "link": "lab.link",
     "read_bank": "formats.banks",
     "read_responses": "formats.responses",

@@ -324,7 +324,14 @@ class Results(Result):
         return [Table("Summary", ("", ""), rows), *self.scores.sections(), *self.notes]
 
     def _persons_table(self, persons: Sequence[int], title: str) -> Table:
+        """Grades take the place of the method's own score, so that the table fits a terminal."""
         percent, grades = self.percent, self.grades()
+        shown = [name for name in _GRADE_CELLS if name in grades]
+
+        def rest(p: int) -> list[object]:
+            cells: list[object] = [_grade_cell(grades, name, p) for name in shown]
+            return cells or [self.score[p], self.se[p], Stop(self.stops[p]).name.lower()]
+
         rows = [
             (
                 self.ids[p],
@@ -333,24 +340,36 @@ class Results(Result):
                 None
                 if np.isnan(percent.estimate[p])
                 else f"{percent.estimate[p]:.0f} ({percent.low[p]:.0f} to {percent.high[p]:.0f})",
-                self.score[p],
-                self.se[p],
-                Stop(self.stops[p]).name.lower(),
-                *(column[p] for column in grades.values()),
+                *(rest(p)),
             )
             for p in persons
         ]
-        header = (
-            "person",
-            "asked",
-            "right",
-            "percent (90%)",
-            "score",
-            "se",
-            "stop",
-            *(name.replace("_", " ") for name in grades),
+        caption = "A percentage beside a grade is the chance that the whole reference set would give it." * bool(shown)
+        return Table(
+            title,
+            (
+                "person",
+                "asked",
+                "right",
+                "percent (90%)",
+                *([_GRADE_CELLS[name] for name in shown] or ("score", "se", "stop")),
+            ),
+            rows,
+            caption,
+            digits=2,
         )
-        return Table(title, header, rows, digits=2)
+
+
+_GRADE_CELLS = {"passed": "result", "level": "level", "likeliest": "likeliest", "runner_up": "runner-up"}
+
+
+def _grade_cell(grades: Mapping[str, Any], name: str, person: int) -> str | None:
+    if (value := grades[name][person]) is None or name == "level":
+        return value and str(value)
+    if name == "passed":
+        chance = grades["pass_probability"][person]
+        return f"pass {chance:.0%}" if value else f"fail {1 - chance:.0%}"
+    return f"{value} {grades[f'{name}_probability'][person]:.0%}"
 
 
 def _spelt_out(value: Any) -> Any:

@@ -5,11 +5,12 @@ from typing import Annotated, Any
 import typer
 
 import tailorcat
-from tailorcat.cli.options import READING, BankFile, Json, ResponsesFile, with_settings
+from tailorcat.cli.options import READING, BankFile, Json, Report, ResponsesFile, with_settings
 from tailorcat.cli.output import check_report, emit, save_report, working
 from tailorcat.cli.saving import check_output, save_bank
 from tailorcat.lab.analysis.linking_settings import Linking
 from tailorcat.lab.analysis.settings import Analysing
+from tailorcat.lab.settings import CutScale, Placing
 
 commands = typer.Typer()
 
@@ -58,4 +59,39 @@ def link(
     result = tailorcat.link(old, new, **options)
     if output:
         save_bank(result.bank, output)
+    emit(result, as_json)
+
+
+@commands.command()
+@with_settings({"Given cuts": (CutScale,), "The test": (Placing,), **READING})
+def cuts(
+    bank: Annotated[str, typer.Argument(metavar="BANK", help="Its difficulty labels name the levels.")],
+    responses: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Suggest cuts from these people, who have a column 'level'.")
+    ] = None,
+    report: Report = None,
+    as_json: Json = False,
+    **options: Any,
+) -> None:
+    """Suggest where levels start, convert cuts between scales, and say how well a test would place people."""
+    with working("Finding cuts"):
+        result = tailorcat.cuts(bank, responses=responses, **options)
+    save_report(result, report)
+    emit(result, as_json)
+
+
+@commands.command()
+@with_settings(READING)
+def change(
+    before: Annotated[str, typer.Argument(metavar="BEFORE", help="The answers to the first test.")],
+    after: Annotated[str, typer.Argument(metavar="AFTER", help="The answers to the second, with the same ids.")],
+    bank: BankFile = None,
+    report: Report = None,
+    as_json: Json = False,
+    **options: Any,
+) -> None:
+    """Show how each person and the class changed between two tests, apart from noise."""
+    with working("Comparing"):
+        result = tailorcat.change(before, after, bank=bank, **options)
+    save_report(result, report)
     emit(result, as_json)

@@ -8,19 +8,15 @@ import typer
 
 import tailorcat
 from tailorcat.cli import analysis, serving, studies
-from tailorcat.cli.options import METHOD_PANELS, READING, BankFile, Json, ResponsesFile, with_settings
-from tailorcat.cli.output import check_report, emit, print_sections, save_report, warn, working
+from tailorcat.cli.options import METHOD_PANELS, READING, BankFile, Json, Report, ResponsesFile, with_settings
+from tailorcat.cli.output import emit, print_sections, save_report, warn, working
 from tailorcat.cli.saving import check_output, save_bank
 from tailorcat.cli.settings import Taking
 from tailorcat.errors import UserError
 from tailorcat.formats.options import BankOptions
 from tailorcat.lab.settings import Calibrating, Population, Replication
+from tailorcat.methods.cuts import Grading
 from tailorcat.methods.irt.settings import Estimation
-
-Report = Annotated[
-    str | None,
-    typer.Option(metavar="FILE.html", callback=check_report, help="Save a report with charts, as one web page."),
-]
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 for group in (serving, analysis, studies):
@@ -120,7 +116,7 @@ def simulate(bank: BankFile = None, report: Report = None, as_json: Json = False
 
 
 @app.command()
-@with_settings({"Estimation": (Estimation,), **READING})
+@with_settings({"Estimation": (Estimation,), "Grading": (Grading,), **READING})
 def score(
     responses: ResponsesFile, bank: BankFile = None, report: Report = None, as_json: Json = False, **options: Any
 ) -> None:

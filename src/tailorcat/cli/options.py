@@ -6,6 +6,7 @@ from typing import Annotated, Any, TypeVar
 
 import typer
 
+from tailorcat.cli.output import check_report
 from tailorcat.formats.options import ResponseOptions, SecondFileOptions
 from tailorcat.methods.plan import METHODS, Design
 from tailorcat.settings import Declared, Settings, Shares, declared
@@ -17,6 +18,10 @@ METHOD_PANELS: Panels = {"Test": (Design,), **{f"Method {name}": (kind,) for nam
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 ResponsesFile = Annotated[str, typer.Argument(metavar="RESPONSES", help="A table of answers, wide or long.")]
 BankFile = Annotated[str | None, typer.Option("--bank", metavar="BANK", help="A file of questions or parameters.")]
+Report = Annotated[
+    str | None,
+    typer.Option(metavar="FILE.html", callback=check_report, help="Save a report with charts, as one web page."),
+]
 READING: Panels = {"Reading the responses": (ResponseOptions,), "Reading the bank": (SecondFileOptions,)}
 
 
@@ -46,13 +51,22 @@ def _parameter(each: Declared, panels: list[str]) -> inspect.Parameter:
     flag = "--" + each.name.replace("_", "-")
     kinds: dict[Any, str] = {int: "N", float: "X", Shares: "NAME=X,..."}
     words = each.help + (f" One of: {', '.join(each.choices)}." if each.choices else "")
+    if len(panels) > 2 and panels[0].startswith("Method "):
+        words += f" For {', '.join(panel.removeprefix('Method ') for panel in panels)}."
     option = typer.Option(
         None,
         f"{flag}/--no-{flag[2:]}" if each.kind is bool and each.default is not False else flag,
         help=words if each.default in (None, "") or each.default is False else f"{words} Default: {each.default}.",
         metavar=None if each.kind is bool else kinds.get(each.kind, "TEXT"),
         show_default=False,
-        rich_help_panel=" and ".join([panels[0], *(panel.removeprefix("Method ") for panel in panels[1:])]),
+        rich_help_panel=_panel(panels),
     )
     kind = bool | None if each.kind is bool else str | None
     return inspect.Parameter(each.name, inspect.Parameter.KEYWORD_ONLY, default=option, annotation=kind)
+
+
+def _panel(homes: list[str]) -> str:
+    """The title for an option that belongs in all of these."""
+    if len(homes) == 1 or not homes[0].startswith("Method "):
+        return homes[0]
+    return "Several methods" if len(homes) > 2 else f"Methods {' and '.join(home.split()[1] for home in homes)}"

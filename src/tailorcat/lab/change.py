@@ -10,11 +10,15 @@ from tailorcat.arrays import Floats
 from tailorcat.bank import Bank
 from tailorcat.errors import UserError, listed
 from tailorcat.grading import Percent
+from tailorcat.models.joint.evidence import calibrated
 from tailorcat.models.joint.prediction import TAIL
 
 Verdict = Literal["grew", "declined", "no clear change"]
-SHARED = 0.1
-"""The part of each person's error variance that is taken to be common to the class, through the items."""
+SHARED_KNOWN, SHARED_UNKNOWN = 0.05, 0.2
+"""The part of each person's error variance that is common to the class, through the items: when they were known
+beforehand, and when not. These are the most that simulated retests show (benchmarks/two_terms.py)."""
+HALF_KNOWN = 20
+"""The answers after which an item counts as half known."""
 _Z = float(ndtri(1 - TAIL))
 
 
@@ -39,8 +43,10 @@ class Change:
     """The mean change of those who have both; None unless two do."""
 
 
-def change_between(before: Percent, after: Percent, *, questions: int) -> Change:
+def change_between(before: Percent, after: Percent, *, questions: int, bank: Bank | None = None) -> Change:
     """Entry p of both is the same person. `questions` is the size of the reference set, which both must share.
+
+    Give the `bank` as it was before the first test, and the class's interval is narrower where its items were known.
 
     A percent's interval shrinks to nothing once every question is asked, yet the same person would not give the same
     answers on another day. That binomial noise (Lord, 1955) is added to each result's own.
@@ -57,10 +63,9 @@ def change_between(before: Percent, after: Percent, *, questions: int) -> Change
         return Change(persons, None)
     # A few people can agree by chance, so their scatter is not let fall far below what their errors alone would give.
     scatter = max(gain[both].var(ddof=1), variance[both].mean() / 4) / count
-    shared = SHARED * np.asarray(unknown)[both].mean()
-    return Change(
-        persons, _around(gain[both].mean(), np.sqrt(stdtrit(count - 1, TAIL) ** 2 * scatter + _Z**2 * shared))
-    )
+    shared = _shared_part(bank) * np.asarray(unknown)[both].mean()
+    reach = np.sqrt(stdtrit(count - 1, TAIL) ** 2 * scatter + _Z**2 * shared)
+    return Change(persons, _around(gain[both].mean(), reach))
 
 
 def check_same_reference(before: Bank, after: Bank) -> None:
@@ -70,6 +75,13 @@ def check_same_reference(before: Bank, after: Bank) -> None:
             f"The two tests have different reference sets (only one has {listed(odd, 3)}), so their percents cannot be "
             "compared. Give the second test on the bank that the first one saved."
         )
+
+
+def _shared_part(bank: Bank | None) -> float:
+    if bank is None:
+        return SHARED_UNKNOWN
+    answers = np.where(calibrated(bank), bank.column("answers", np.inf), bank.column("answers", 0))[bank.reference]
+    return float(SHARED_KNOWN + (SHARED_UNKNOWN - SHARED_KNOWN) * np.mean(HALF_KNOWN / (HALF_KNOWN + answers)))
 
 
 def _around(change: float, reach: float) -> Difference:

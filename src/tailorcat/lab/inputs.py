@@ -44,14 +44,16 @@ def read_matched(source: Any, bank_source: Any, options: dict[str, Any]) -> tupl
     return replace(responses, item_ids=bank.ids, answers=answers, notes=notes), bank
 
 
-def on_items(answers: Answers, whole: Bank, part: Bank) -> Answers:
-    """The answers to some of a bank's items, numbered as in `part`."""
-    if len(part) == len(whole):
-        return answers
-    places = np.array([part.index.get(name, -1) for name in whole.ids], np.int16)[answers.items]
+def on_items(record: Responses, part: Bank) -> Responses:
+    """The answers to some of the items, numbered as in `part`."""
+    answers = record.answers
+    if len(part) == answers.n_items:
+        return record
+    places = np.array([part.index.get(name, -1) for name in record.item_ids], np.int16)[answers.items]
     kept = places >= 0
     offsets = offsets_of(np.bincount(answers.persons[kept], minlength=answers.n_persons))
-    return Answers(offsets, places[kept], answers.marks[kept], answers.options[kept], len(part))
+    answers = Answers(offsets, places[kept], answers.marks[kept], answers.options[kept], len(part))
+    return replace(record, item_ids=part.ids, answers=answers)
 
 
 def read_second(source: Any, options: dict[str, Any]) -> Bank | None:

@@ -9,8 +9,10 @@ from tailorcat.arrays import Floats, Ints
 from tailorcat.bank import Bank
 from tailorcat.draws import Stream, person_keys, uniform
 from tailorcat.errors import UserError
+from tailorcat.lab.decisions import ERRORS, FLATTERED, decision_fields
 from tailorcat.lab.examinees import Recorded
-from tailorcat.lab.inputs import read_matched
+from tailorcat.lab.inputs import on_items, read_matched
+from tailorcat.lab.piloting import learning_pilots, pilot_notes
 from tailorcat.methods.plan import Plan
 from tailorcat.models.agreement import lowest_if_undefined, pearson, spearman
 from tailorcat.models.joint.final import FinalFit
@@ -18,6 +20,8 @@ from tailorcat.models.joint.sources import counted_in, refuse_overlap, with_sour
 from tailorcat.responses import Answers, Responses, numbers_of
 from tailorcat.results import Results, Scores
 from tailorcat.sitting.cohort import Progress, run
+from tailorcat.sitting.pilots import split
+from tailorcat.sitting.scoring import grades_of
 
 FOLDS = 5
 RANDOM_FORMS = 30
@@ -29,31 +33,36 @@ def replay(responses: Any, *, bank: Any = None, progress: Progress | None = None
     """Test each person adaptively on their own recorded answers; an empty cell is an item they cannot be given.
 
     `responses` and `bank` are paths, arrays or frames. The options are those of `read_responses`, `method`, `length`,
-    `arrival`, `seed`, and the method's settings.
+    `arrival`, `seed`, `frozen`, `cut`, `levels`, and the method's settings.
     """
     record, items = read_matched(responses, bank, options)
     plan, counted = Plan.of(**options), counted_in(items, record)
     if counted and not plan.design.frozen:
         refuse_overlap(items, record, counted)
         plan = replace(plan, design=replace(plan.design, frozen=True))
-    if plan.method_class.needs_pretest(items, plan.settings):
-        results = _in_folds(plan, items, record, progress)
+    scored = split(items, plan.design.frozen)[0]
+    marked = on_items(record, scored)
+    if plan.method_class.needs_pretest(scored, plan.settings):
+        results = _in_folds(plan, scored, marked, progress)
     else:
-        results = run(plan.build(items), Recorded(record.answers, record.ids, record.prior), progress)
-    notes = (*record.notes, *results.notes)
+        results = run(plan.build(scored), Recorded(marked.answers, record.ids, record.prior), progress)
+    design, learned = plan.design, learning_pilots(results, items, record, plan.design)
+    notes = (*record.notes, *results.notes, *pilot_notes(items, scored))
+    graded = design.cut is not None or design.levels is not None
+    notes += (ERRORS,) * (design.cut is not None) + (FLATTERED,) * graded
     if counted:
         notes += (f"{items.name} has already learned from these responses, so they are not counted in it again.",)
 
     def learned_bank() -> Bank:
         refuse_overlap(items, record, counted)
-        return items if counted else with_source(results.learned_bank(), items, record)
+        return items if counted else with_source(learned(), items, record)
 
-    return replace(
-        results,
-        notes=notes,
-        learned_bank=learned_bank,
-        measure=lambda: agreement(results, record.answers, plan.design.seed),
-    )
+    def measure() -> dict[str, Any]:
+        whole = on_items(record, items.take(np.flatnonzero(items.reference))).answers
+        decisions = decision_fields(design, results.percent.estimate, 100 * share_right(whole)) if graded else {}
+        return agreement(results, whole, design.seed) | decisions
+
+    return replace(results, notes=notes, learned_bank=learned_bank, measure=measure)
 
 
 def _in_folds(plan: Plan, bank: Bank, record: Responses, progress: Progress | None) -> Results:
@@ -84,6 +93,7 @@ def _in_folds(plan: Plan, bank: Bank, record: Responses, progress: Progress | No
         joint.percent,
         joint.learned,
         (said, *dict.fromkeys(note for part in parts for note in part.notes)),
+        grades=grades_of(plan.design, joint),
     )
 
 

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tailorcat import limits
-from tailorcat.methods.cuts import Grading
-from tailorcat.settings import Settings, setting
+from tailorcat.settings import Settings, Shares, setting
 
 
 @dataclass(frozen=True)
@@ -22,8 +21,17 @@ class Population(Settings):
 
 
 @dataclass(frozen=True)
-class Placing(Grading):
-    """The cuts, if they are given, and the test that will place people by them."""
+class CutScale(Settings):
+    """Cuts to convert. Unlike a test's, they may be on any scale."""
+
+    cut: float | None = setting(None, "A pass mark to convert.")
+    levels: Shares | None = setting(None, "Levels to convert, each with its start, like 'A1=0, A2=35, B1=60'.")
+    scale: Literal["percent", "raw", "theta"] = setting("percent", "The scale that those are given on.")
+
+
+@dataclass(frozen=True)
+class Placing(Settings):
+    """The test that will place people."""
 
     length: int = setting(20, "How many items each person will get.", low=1)
     persons: int = setting(100, "How many people will sit the test.", low=1, high=limits.PERSONS.most)

@@ -10,8 +10,10 @@ from tailorcat.arrays import Floats
 from tailorcat.bank import Bank, Item
 from tailorcat.formats.banks import read_bank
 from tailorcat.formats.options import BankOptions
+from tailorcat.lab.decisions import decision_fields, whole_test_percent
 from tailorcat.lab.examinees import Simulated
 from tailorcat.lab.inputs import bank_notes
+from tailorcat.lab.piloting import pilot_notes, places_in
 from tailorcat.lab.settings import Population
 from tailorcat.methods.plan import Plan
 from tailorcat.models.ability import Estimator
@@ -22,6 +24,7 @@ from tailorcat.responses import Answers
 from tailorcat.results import Results, Table
 from tailorcat.settings import take
 from tailorcat.sitting.cohort import Progress, run
+from tailorcat.sitting.pilots import split
 
 LABEL_VALIDITY = 0.7
 """In a bank without parameters, how well the drawn difficulties correlate with the order that the bank gives."""
@@ -43,23 +46,31 @@ class Simulation(Results):
 def simulate(bank: Any = None, *, progress: Progress | None = None, **options: Any) -> Simulation:
     """Test people drawn from a normal population, who answer by the bank's curves.
 
-    The options are `persons`, `mean`, `sd`, `blind`, `prior_validity`, `method`, `length`, `arrival`, `seed`, and the
-    method's settings.
+    The options are `persons`, `mean`, `sd`, `blind`, `prior_validity`, `method`, `length`, `arrival`, `seed`,
+    `frozen`, `cut`, `levels`, and the method's settings.
     """
     population = take(Population, options)
     reading = take(BankOptions, options)
     plan, items = Plan.of(**options), read_bank(bank, **asdict(reading))
     item_seed, ability_seed, prior_seed = np.random.SeedSequence(plan.design.seed).spawn(3)
-    notes = simulation_notes(items)
+    shown = split(blinded(items) if population.blind else items, plan.design.frozen)[0]
+    notes, items = pilot_notes(items, shown), items.take(places_in(items, shown))
+    notes += simulation_notes(items)
     curves = true_curves(items, np.random.default_rng(item_seed))
     standard = np.random.default_rng(ability_seed).standard_normal(population.persons)
     theta, prior = population.mean + population.sd * standard, None
     if (validity := population.prior_validity) is not None:
         prior = correlated(standard, validity, np.random.default_rng(prior_seed))
-    method = plan.build(blinded(items) if population.blind else items)
+    method = plan.build(shown)
     if plan.design.length:
         limits.ANSWERS.check(population.persons * min(method.length, len(items)), "That simulation")
-    results = run(method, Simulated(items, curves, theta, prior), progress)
+    people, design = Simulated(items, curves, theta, prior), plan.design
+    results = run(method, people, progress)
+
+    def decisions() -> dict[str, Any]:
+        if design.cut is None and design.levels is None:
+            return {}
+        return decision_fields(design, results.percent.estimate, whole_test_percent(people, items, design.seed))
 
     def accuracy() -> dict[str, Any]:
         own = method.scores_theta
@@ -69,6 +80,7 @@ def simulate(bank: Any = None, *, progress: Progress | None = None, **options: A
             "rmse": np.sqrt(np.mean((estimate - theta) ** 2)),
             "bias": np.mean(estimate - theta),
             "rmse_of": "score" if own else "EAP from the same answers",
+            **decisions(),
         }
 
     values = {each.name: getattr(results, each.name) for each in fields(results)}

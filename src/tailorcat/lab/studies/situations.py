@@ -11,7 +11,7 @@ from tailorcat.bank import Bank
 from tailorcat.errors import UserError
 from tailorcat.formats.banks import BUNDLED, read_bank
 from tailorcat.formats.options import BankOptions, ResponseOptions, SecondFileOptions
-from tailorcat.lab.inputs import read_matched
+from tailorcat.lab.inputs import on_items, read_matched
 from tailorcat.lab.replay import some_of
 from tailorcat.lab.settings import Population
 from tailorcat.lab.simulate import simulation_notes
@@ -22,6 +22,7 @@ from tailorcat.lab.studies.tables import Variant, at, refuse_unknown
 from tailorcat.models.joint.sources import counted_in
 from tailorcat.responses import Responses
 from tailorcat.settings import declared, take
+from tailorcat.sitting.pilots import split
 
 
 class Files:
@@ -43,7 +44,7 @@ class Files:
 
     def bank(self, name: object, options: BankOptions) -> Bank:
         if (key := (path := self.path(name), options)) not in self._banks:
-            self._banks[key] = read_bank(path, **asdict(options))
+            self._banks[key] = split(read_bank(path, **asdict(options)), frozen=False)[0]
             self.notes += simulation_notes(self._banks[key])
             self._remember(path)
         return self._banks[key]
@@ -59,7 +60,7 @@ class Files:
                 self.notes.append(f"People with no answers in {record.name} were left out: {(lengths == 0).sum():,}.")
                 kept = some_of(record, np.flatnonzero(lengths))
                 record = replace(record, ids=kept.ids, answers=kept.answers, prior=kept.prior)
-            if (record.answers.lengths < len(bank)).any():
+            if (lengths[lengths > 0] < bank.reference.sum()).any():
                 self.notes.append(
                     f"Not everyone in {record.name} answered every item. A person's whole test is the items that they "
                     "answered, while percent is of the whole bank, so the two can differ for that reason alone."
@@ -115,4 +116,5 @@ def replayed(variant: Variant, files: Files) -> Situation:
             raise UserError(f"{record.name} has {len(record.ids):,} people with answers, too few for {needed:,}.")
         if settings.items == "given" and counted_in(bank, record):
             raise UserError(f"{bank.name} has learned from these same people. Use items = 'calibrated'.")
-        return Situation((variant,), Recording(record, bank, settings))
+        scored = split(bank, frozen=False)[0]
+        return Situation((variant,), Recording(on_items(record, scored), scored, settings))

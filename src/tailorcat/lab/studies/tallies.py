@@ -12,6 +12,7 @@ from typing import Literal
 import numpy as np
 
 from tailorcat.arrays import Bools, Floats
+from tailorcat.lab.decisions import misjudged
 from tailorcat.lab.studies.settings import Reading
 from tailorcat.lab.studies.sources import ReplayedScene, SimulatedScene
 from tailorcat.lab.studies.trial import Trial
@@ -20,7 +21,7 @@ from tailorcat.responses import NOT_GIVEN
 
 Tallies = dict[str, Floats]
 ROUNDING = 1e-6
-"""In percent: 57 of 100 reaches a cut of 57, whatever the floats say."""
+"""In percent: an interval that ends at 57 holds 57 of 100, whatever the floats say."""
 
 
 @dataclass(frozen=True)
@@ -135,13 +136,9 @@ def exposure(view: View) -> Tallies:
 
 def classification(view: View) -> Tallies:
     assert view.cut is not None
-    passes = view.trial.percent.estimate >= view.cut - ROUNDING
-    deserves = view.trial.scene.whole_percent >= view.cut - ROUNDING
-    return {
-        "accuracy": view.sums(passes == deserves),
-        "false_pass": view.sums(np.where(deserves, np.nan, passes)),
-        "false_fail": view.sums(np.where(deserves, ~passes, np.nan)),
-    }
+    errors = misjudged(view.cut, view.trial.percent.estimate, view.trial.scene.whole_percent)
+    right = np.fmax(*errors.values()) == 0
+    return {"accuracy": view.sums(right)} | {name: view.sums(each) for name, each in errors.items()}
 
 
 def worth(view: View) -> Tallies:

@@ -8,21 +8,25 @@ from typing import Any
 
 import numpy as np
 
-from tailorcat.arrays import Floats
+from tailorcat.arrays import Floats, Ints
 from tailorcat.errors import UserError, suggestion
+from tailorcat.lab.inputs import on_items
+from tailorcat.lab.piloting import Narrowed, places_in
 from tailorcat.lab.simulate import expected_ability
 from tailorcat.lab.studies.sources import Part, Scene, SimulatedScene
 from tailorcat.methods.base import Method
 from tailorcat.methods.plan import Plan
-from tailorcat.responses import Answers
+from tailorcat.responses import Answers, Numbered, Responses
 from tailorcat.results import Percent, Results, plain
 from tailorcat.sitting.cohort import run
+from tailorcat.sitting.pilots import split
 
 
 def _built(plan: Plan, part: Part, seed: int) -> Method[Any, Any]:
-    bank = part.bank
+    bank = split(part.bank, plan.design.frozen)[0]
     if part.others is not None and plan.method_class.needs_pretest(bank, plan.settings):
-        bank = plan.method_class.pretest(bank, part.others)
+        others = Responses(Numbered(part.others.n_persons), part.bank.ids, part.others)
+        bank = plan.method_class.pretest(bank, on_items(others, bank).answers)
     return replace(plan, design=replace(plan.design, seed=seed)).build(bank)
 
 
@@ -35,11 +39,26 @@ class Trial:
 
     @cached_property
     def results(self) -> list[Results]:
-        return [run(method, part.examinees) for method, part in zip(self.methods, self._parts, strict=True)]
+        return [
+            run(method, part.examinees if places is None else Narrowed(part.examinees, places))
+            for method, part, places in zip(self.methods, self._parts, self._places, strict=True)
+        ]
+
+    @cached_property
+    def _places(self) -> list[Ints | None]:
+        """Where a method's items lie in the scene's bank, if it is frozen and has set new ones aside."""
+        pairs = zip(self._parts, self.methods, strict=True)
+        return [places_in(part.bank, own.bank) if len(own.bank) < len(part.bank) else None for part, own in pairs]
 
     @cached_property
     def answers(self) -> Answers:
-        return Answers.stack([each.answers for each in self.results])
+        found, count = [each.answers for each in self.results], len(self._parts[0].bank)
+        return Answers.stack(
+            [
+                each if places is None else replace(each, items=places[each.items], n_items=count)
+                for each, places in zip(found, self._places, strict=True)
+            ]
+        )
 
     @cached_property
     def percent(self) -> Percent:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from tailorcat.lab import decisions
 from tailorcat.lab.studies.settings import Heading
 from tailorcat.lab.studies.tables import spelt
 
@@ -55,10 +56,7 @@ TABLES = {
 MEANINGS = {name: meaning for table in TABLES.values() for name, meaning in table.items()} | {
     "information": "the score's precision at each ability, whatever its scale; 1 over its root is a standard error"
 }
-FLATTERED = (
-    "The truth here is the percent right on the whole test. Agreement with it is flattered by shared answers, since "
-    "the whole test holds the very answers that were scored. r_unasked shares none."
-)
+FLATTERED = f"The truth here is the percent right on the whole test. {decisions.FLATTERED} r_unasked shares none."
 EQUATED = (
     "These scores are not on the scale of true ability, so before errors were taken they were given the mean and SD "
     "of their cohort's true abilities: {}."
