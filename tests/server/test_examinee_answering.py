@@ -58,7 +58,8 @@ def test_row_1_no_difficulties_and_provisional_until_closed():
     pupil = started(test).finish()
     assert "provisional until the test closes" in pupil.text
     releases.close(test, None)
-    assert "provisional" not in pupil.visit().text.lower() and "Final" in pupil.text
+    code = pupil.code
+    assert "provisional" not in pupil.visit().coded(code).text.lower() and "Final" in pupil.text
 
 
 @pytest.mark.parametrize(
@@ -85,9 +86,10 @@ def test_quitting_gets_no_grade_until_the_author_decides():
     pupil = started(test).choose().choose()
     releases.close(test, None)
     assert "incomplete" in pupil.visit().text
+    code = pupil.code
     assert not any(words in pupil.source for words in ("%", *(name for name, _ in LEVELS)))
     people.accept(Attempt.objects.get(), classroom.author())
-    assert "Your result" in pupil.visit().text
+    assert "Your result" in pupil.visit().coded(code).text
 
 
 def test_row_8_an_exam_page_is_the_same_whatever_the_key():

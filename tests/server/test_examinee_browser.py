@@ -116,7 +116,7 @@ def test_every_kind_of_question_is_shown_and_accessible(door):
         press(page, "Send answer")
     expect(page.locator(".outcome")).to_contain_text("100%", timeout=20_000)
     inspect(page, "result")
-    press(page, "Sign out")
+    page.get_by_role("link", name="Clear the screen").click()
     expect(page.get_by_label("Your name")).to_be_visible()
 
 

@@ -45,13 +45,17 @@ def test_a_form_sent_twice_publishes_once():
 
 def test_advanced_offers_every_declared_setting():
     names = set(form().page.xpath("//details[summary='Advanced']//@name"))
-    assert {f"set_{name}" for kind in METHODS.values() for name in declared(kind)} - names == {"set_topics"}
+    assert {f"set_{name}" for kind in METHODS.values() for name in declared(kind)} - names == {
+        f"set_{name}" for name in ("topics", "levels", "stop_at_level")
+    }, "These have fields of their own."
 
 
 def test_all_that_is_typed_is_kept_and_offered_for_the_next_class():
     typed = {"length": "4", "share:odd": "3", "share:even": "1", "minutes": "12.5", "set_max_exposure": "0.9"}
     typed |= {"levels": 'Pass, 50\n"Not yet, sorry", 0', "shows": "level", "access": "roster"}
     teacher = form().press("Publish", **typed, roster="ana, 25\nbo", closes_at="2999-01-01T09:00", zone="Asia/Tokyo")
+    assert "too short to grade on" in teacher.text
+    teacher.press("Publish")
     first = Test.objects.get()
     assert first.closes_at == datetime(2999, 1, 1, 0, tzinfo=UTC)
     assert list(first.examinees.order_by("pk").values_list("name", "extra_time")) == [("ana", 25), ("bo", 0)]
@@ -90,7 +94,7 @@ def test_all_that_is_typed_is_kept_and_offered_for_the_next_class():
     ],
 )
 def test_a_fault_is_refused_with_its_cure_and_the_form_keeps_what_was_typed(typed, message):
-    teacher = form().press("Publish", title="Mine", **typed)
+    teacher = form().press("Publish", title="Mine", long_enough="", **typed)
     assert message in teacher.text
     assert teacher.page.xpath("//input[@name='title']/@value") == ["Mine"]
     assert not teacher.page.xpath("//details[not(@open)]//*[@class='errorlist']")

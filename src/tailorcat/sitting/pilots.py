@@ -19,13 +19,16 @@ KNOWN_ENOUGH = 10
 USUAL_SHARE = 0.1
 
 
+def is_known(item: Item) -> bool:
+    return item.b is not None and (not item.evidence or (item.answers or 0) >= KNOWN_ENOUGH)
+
+
 def split(bank: Bank, frozen: bool) -> tuple[Bank, tuple[Item, ...]]:
     """The items that can bear on a result, and the pilots."""
 
     def is_pilot(item: Item, counted: bool) -> bool:
         # Frozen, a new question would be scored as if it were typical, and a hard one would cost people marks.
-        known = item.b is not None and (not item.evidence or (item.answers or 0) >= KNOWN_ENOUGH)
-        return item.use == "pilot" or (frozen and not (counted or known or item.use))
+        return item.use == "pilot" or (frozen and not (counted or is_known(item) or item.use))
 
     piloted = np.array(list(map(is_pilot, bank, bank.reference)), bool)
     if not piloted.any():

@@ -40,7 +40,8 @@ def join(request: HttpRequest, slug: str) -> HttpResponse:
     turn = attempts.current(examinee.attempt.pk)
     turn.attempt.examinee = examinee
     response = turn_page(request, turn, repeated="repeated" in request.GET)
-    sign_in(response, examinee, turn.attempt)
+    if turn.step:
+        sign_in(response, examinee, turn.attempt)
     return response
 
 

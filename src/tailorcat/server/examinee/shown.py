@@ -21,6 +21,7 @@ class Outline:
     """Whether everyone gets `most` questions, rather than stopping when enough is known."""
     adapts: bool
     entry_question: Question | None
+    pilots: int
 
 
 def outline_of(test: Test) -> Outline:
@@ -33,9 +34,8 @@ def _outline(engine: Engine) -> Outline:
         method, pilots = engine.chooser.method, engine.pilots.each
     adapts = engine.plan.design.method != "fixed"
     exact = not getattr(engine.plan.settings, "stops_early", adapts)
-    return Outline(
-        min(method.length, len(engine.bank) - len(engine.bank.retired)) + pilots, exact, adapts, method.entry_question()
-    )
+    scored = min(method.length, len(engine.bank) - len(engine.bank.retired))
+    return Outline(scored + pilots, exact, adapts, method.entry_question(), pilots)
 
 
 class Links:

@@ -1,4 +1,4 @@
-"""The page for where an attempt stands: a question, the feedback on one, or the result."""
+"""The page for where an attempt stands: a question, or the feedback on one."""
 
 import math
 from typing import Any
@@ -10,10 +10,10 @@ from django.utils.safestring import mark_safe
 from tailorcat.questions.marking import key_text
 from tailorcat.server.examinee import shown
 from tailorcat.server.examinee.pages import page
-from tailorcat.server.models import Answer, Attempt, Test
-from tailorcat.server.services import attempts, releases
+from tailorcat.server.examinee.result import result_page
+from tailorcat.server.models import Answer, Attempt
+from tailorcat.server.services import attempts
 from tailorcat.server.services.engines import engine_of
-from tailorcat.server.services.standings import Standing, level_of, whole
 
 CLOSING_SOON = 3600
 """With no time limit, the clock appears this many seconds before the test closes."""
@@ -35,7 +35,7 @@ def turn_page(
     """`response` is shown as selected or typed, in place of the draft."""
     attempt, step = turn.attempt, turn.step
     if step is None:
-        return _result_page(request, attempt, at_once=not turn.stored)
+        return result_page(request, attempt, at_once=not turn.stored)
     asked = shown.asked(attempt.test.slug, engine_of(attempt.test).revisions[step.place])
     response = step.draft if response is None else response
     typed, chosen = (response, ()) if isinstance(response, str) else ("", response or ())
@@ -89,24 +89,3 @@ def _progress(attempt: Attempt, number: int) -> dict[str, Any]:
     from_seconds = math.ceil(seconds) if attempt.deadline else CLOSING_SOON
     clock = {"seconds": f"{seconds:.3f}", "reading": reading, "shown_from": str(from_seconds)}
     return found | clock | {"early": seconds > from_seconds}
-
-
-def _result_page(request: HttpRequest, attempt: Attempt, *, at_once: bool) -> HttpResponse:
-    """The reply to the last answer does not wait for a fit: it says that one is coming, and the page asks again."""
-    test = attempt.test
-    found: dict[str, Any] = {"stop": attempt.stop, "incomplete": not attempt.graded}
-    if attempt.graded and test.shows != Test.Shows.NOTHING:
-        standing, found["waiting"] = releases.standing_of(attempt) if at_once else (None, True)
-        if standing:
-            found |= _shown_of(test, standing)
-    return page(request, "result", attempt, **found)
-
-
-def _shown_of(test: Test, standing: Standing) -> dict[str, Any]:
-    level = level_of(test.levels, standing.percent, standing.low, standing.high, standing.chances)
-    found: dict[str, Any] = {"level": level, "provisional": test.closed_at is None and not test.frozen}
-    if test.shows == Test.Shows.PERCENT:
-        percent, low, high = whole(standing.percent), whole(standing.low), whole(standing.high)
-        cuts = [(name, f"{cut:g}") for name, cut in test.levels]
-        found["score"] = {"percent": percent, "low": low, "high": high, "width": high - low, "cuts": cuts}
-    return found

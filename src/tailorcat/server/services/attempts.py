@@ -121,7 +121,8 @@ def end(attempt_id: int) -> Turn:
     with writing():
         turn = _read(attempt_id)
         if turn.step is None:
-            return turn
+            # A voided attempt that was left running would fall due for ever.
+            return turn if turn.attempt.stop else _finish(turn.attempt, _cut_short(turn.attempt))
         if turn.step.draft:
             try:
                 return _take(turn, _unshuffled(turn.step, turn.step.draft), last=True)
@@ -148,7 +149,7 @@ def _cut_short(attempt: Attempt) -> str:
 def _read(attempt_id: int) -> Turn:
     step = hot_queries.latest_step(attempt_id)
     attempt = step.attempt if step else Attempt.objects.select_related("test").get(pk=attempt_id)
-    if step is None or attempt.stop:
+    if step is None or attempt.stop or attempt.voided:
         return Turn(attempt)
     # A corrected key leaves the wording and the options as they were, so the present revision can stand in.
     return Turn(attempt, step, engine_of(attempt.test).revisions[step.place].item.question)

@@ -13,9 +13,12 @@ from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from django.utils.translation import gettext as _
+
 from tailorcat.bank import Bank, Item, Remark
 from tailorcat.errors import UserError
 from tailorcat.formats.archive import Archive
+from tailorcat.formats.bank_rows import write_bank_table
 from tailorcat.formats.banks import inspect_bank
 from tailorcat.formats.cells import WORKBOOK_STARTS
 from tailorcat.formats.columns import count_known, find_columns, parse_mapping
@@ -23,11 +26,11 @@ from tailorcat.formats.files import decode, write_bytes
 from tailorcat.formats.moodle.text_files import reader_of
 from tailorcat.formats.options import FileOptions
 from tailorcat.formats.table import read_tables
-from tailorcat.formats.writing import write_bank
+from tailorcat.formats.writing import BANK_WRITERS, write_bank
 from tailorcat.formats.zipped import questions_in
 from tailorcat.questions.render import media_names
 from tailorcat.server.models import QuestionBank
-from tailorcat.server.services import banks
+from tailorcat.server.services import banks, references
 
 _NEVER_TABLES = ".gift", ".aiken", ".xml", ".qti", ".zip", ".imscc"
 
@@ -89,11 +92,14 @@ def media_used(item: Item) -> set[str]:
 
 def written(bank: QuestionBank, suffix: str) -> tuple[str, bytes, list[Remark]]:
     """A file's name and bytes, and what its format cannot hold. Media that is kept beside the file makes it a zip."""
-    items = banks.as_learned(bank, list(banks.in_use(bank)))
+    table = BANK_WRITERS[suffix] is write_bank_table
+    items = banks.as_learned(bank, references.to_keep(bank) if table else list(banks.in_use(bank)))
     used = {name for item in items for name in media_used(item)}
     media = {file.name: bytes(file.data) for file in banks.media_of(bank).iterator(1) if file.name in used}
     with _alone(bank.name + suffix) as path:
         losses = write_bank(replace(items, media=media), path)
+        if not table and any(item.use == "pilot" for item in items):
+            losses.append(Remark(_("Pilots"), _("This format cannot mark them, so they become ordinary questions.")))
         files = sorted(file for file in path.parent.rglob("*") if file.is_file())
         if len(files) == 1:
             return path.name, path.read_bytes(), losses

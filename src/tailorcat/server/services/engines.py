@@ -33,9 +33,12 @@ class Engine:
     def load(cls, test_id: int) -> "Engine":
         test = Test.objects.select_related("bank").get(pk=test_id)
         entries = list(test.entries.select_related("revision").defer("taught").order_by("place"))
-        scored = [entry for entry in entries if not entry.withdrawn and entry.use != "pilot"]
-        pilots = [entry for entry in entries if not entry.withdrawn and entry.use == "pilot"]
-        whole = bank_of(list(map(_as_published, scored + pilots)), test.bank.name)
+        kept = [entry for entry in entries if not entry.withdrawn]
+        scored = [entry for entry in kept if entry.use != "pilot"]
+        pilots = [entry for entry in kept if entry.use == "pilot"]
+        # Named in the order of their places, so that it is the earlier wording of a question that gets another id.
+        whole = bank_of(list(map(_as_published, kept)), test.bank.name)
+        whole = whole.take(sorted(range(len(kept)), key=lambda index: kept[index].use == "pilot"))
         bank = whole.take(range(len(scored))) if pilots else whole
         revisions = {entry.place: entry.revision for entry in entries}
         places = [entry.place for entry in scored]

@@ -1,11 +1,14 @@
 """Capping exposure on the server. People talk, so a test that stays open gets a cap without being asked."""
 
 from datetime import timedelta
+from typing import Any
 
 import numpy as np
 from django.db.models import Count, F
 from django.utils import timezone
 
+from tailorcat.errors import UserError
+from tailorcat.methods.plan import Plan
 from tailorcat.server.models import Act, Attempt, Entry, Step, Test
 from tailorcat.server.services.engines import engine_of
 from tailorcat.server.services.writing import writing
@@ -42,11 +45,10 @@ def cap_if_due(test: Test) -> None:
     if (test.closes_at or timezone.now()) - (test.opens_at or test.created) <= LONG:
         return
     with writing():
-        engine = engine_of(test)
-        # With too few questions the cap could not hold, and would only make the choice random.
-        rate = (
-            USUAL_CAP if len(engine.bank) - len(engine.bank.retired) > engine.chooser.method.length / USUAL_CAP else 1
-        )
+        test.refresh_from_db()
+        if test.options["max_exposure"] is not None:
+            return
+        rate = USUAL_CAP if _can_hold(test) else 1
         steps = Step.objects.filter(attempt__test=test, attempt__preview=False)
         for place, shown in steps.order_by().values_list("place").annotate(Count("pk")):
             test.entries.filter(place=place).update(shown=shown)
@@ -55,6 +57,23 @@ def cap_if_due(test: Test) -> None:
             "starts": test.attempts.filter(preview=False).count(),
         }
         Test.objects.filter(pk=test.pk).update(revision=F("revision") + 1, **changes)
-        if rate < 1:
-            Act.objects.create(test=test, actor=None, kind="cap_exposure", detail={"rate": rate})
+        Act.objects.create(test=test, actor=None, kind="cap_exposure", detail={"rate": rate})
     test.refresh_from_db()
+
+
+def _can_hold(test: Test) -> bool:
+    """With too few questions the cap would only make the choice random, or clash with the test's other rules."""
+    engine = engine_of(test)
+    if len(engine.bank) - len(engine.bank.retired) <= engine.chooser.method.length / USUAL_CAP:
+        return False
+    try:
+        Plan.of(**test.options | {"max_exposure": USUAL_CAP}).build(engine.bank)
+    except UserError:
+        return False
+    return True
+
+
+def as_chosen(test: Test) -> dict[str, Any]:
+    """A test's options, without a cap that it got by being open long."""
+    options: dict[str, Any] = test.options
+    return options | {"max_exposure": None} if test.acts.filter(kind="cap_exposure").exists() else options

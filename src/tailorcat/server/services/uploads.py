@@ -108,7 +108,7 @@ def discard(draft: QuestionBank) -> None:
         QuestionBank.objects.filter(pk=draft.pk, draft=True).delete()
 
 
-def join(draft: QuestionBank, bank: QuestionBank, reading: int) -> Joined:
+def join(draft: QuestionBank, bank: QuestionBank, reading: int, *, pilots: bool = False) -> Joined:
     """Add a draft's questions to a bank, and change none that it has. Those that it has already are left out."""
     latest = bank.revisions.aggregate(latest=Max("pk"))
     held = [revision.item for revision in bank.revisions.filter(current=True)]
@@ -129,6 +129,7 @@ def join(draft: QuestionBank, bank: QuestionBank, reading: int) -> Joined:
                 id=ids[item.id],
                 enemies=tuple(map(ids.__getitem__, item.enemies)),
                 level=levels.get(item.difficulty),
+                use=item.use or ("pilot" if pilots else ""),
             )
         )
         for item in new
@@ -156,7 +157,7 @@ def _with_lasting_media(draft: QuestionBank, bank: QuestionBank) -> tuple[list[I
         same = file.name in held and bytes(bank.media.get(name=file.name).data) == data
         addresses[file.name] = file.name if same else banks.lasting_name(file.name, data)
         media[addresses[file.name]] = data
-    items = list(map(banks.item_of, banks.in_use(draft)))
+    items = list(map(banks.item_of, draft.revisions.order_by("position")))
     for place, item in enumerate(items):
         if item.question and bank_files.media_used(item):
             question = item.question.with_texts(lambda t: t if t.markup == "plain" else relinked(t, addresses))

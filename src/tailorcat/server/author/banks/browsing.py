@@ -18,9 +18,9 @@ from tailorcat.server.author.giving.frame import page_of, sent
 from tailorcat.server.author.owned import owned_bank
 from tailorcat.server.media_files import media_response
 from tailorcat.server.models import Revision
-from tailorcat.server.services import bank_files, banks
+from tailorcat.server.services import bank_files, banks, references
 
-_WHOLE = gettext_lazy("Holds everything, with what has been learned of each question.")
+_WHOLE = gettext_lazy("Holds everything: what has been learned of each question, the pilots and the reference set.")
 _MOODLE = gettext_lazy("For Moodle. It has no place for difficulties.")
 FORMATS = {
     ".xlsx": (gettext_lazy("Excel workbook"), _WHOLE),
@@ -44,11 +44,13 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "bank": bank,
         "page": page,
-        "rows": shown.rows(list(Revision.objects.filter(pk__in=list(page)).order_by("position"))),
+        "rows": shown.rows(bank, list(Revision.objects.filter(pk__in=list(page)).order_by("position"))),
         "query": query,
         "showing_retired": retired,
         "in_use": banks.in_use(bank).count(),
         "retired": current.filter(retired=True).count(),
+        "pilots": banks.in_use(bank).filter(pilot=True).count(),
+        "reference": references.present(bank),
         "tests": [(test, test.is_open(now), test.is_over(now)) for test in bank.tests.order_by("-created")],
     }
     return render(request, "tailorcat/author/banks/bank.html", context)

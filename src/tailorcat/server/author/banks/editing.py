@@ -1,4 +1,4 @@
-"""Adding, editing and retiring a question."""
+"""Adding, editing, piloting and retiring a question."""
 
 from typing import Any, cast
 
@@ -8,6 +8,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from tailorcat.bank import Item
@@ -19,7 +20,7 @@ from tailorcat.server.author.banks.receiving import takes_files
 from tailorcat.server.author.giving.frame import refusals_on, sent
 from tailorcat.server.author.owned import owned_bank
 from tailorcat.server.models import Revision
-from tailorcat.server.services import banks
+from tailorcat.server.services import banks, references
 from tailorcat.server.services.writing import writing
 
 
@@ -52,7 +53,7 @@ def edit(request: HttpRequest, pk: int, position: int) -> HttpResponse:
         with refusals_on(form):
             _say(request, form, _save(old, form))
             return redirect("question", pk, position)
-    return _page(request, form, revision=old, card=shown.cards(bank, [old])[0], row=shown.rows([old])[0])
+    return _page(request, form, revision=old, card=shown.cards(bank, [old])[0], row=shown.rows(bank, [old])[0])
 
 
 @require_POST
@@ -67,6 +68,29 @@ def retire(request: HttpRequest, pk: int, position: int) -> HttpResponse:
     else:
         messages.success(request, _("The question is retired.") if retired else _("The question is back in use."))
     return redirect("question", pk, position)
+
+
+@require_POST
+@login_required
+def pilot(request: HttpRequest, pk: int, position: int) -> HttpResponse:
+    bank, wanted = owned_bank(request, pk), "promote" not in request.POST
+    try:
+        if not references.set_pilot(bank, bank.revisions.filter(position=position, current=True), wanted):
+            raise Http404
+    except UserError as error:
+        messages.error(request, str(error))
+    else:
+        messages.success(request, _("It is a pilot in new tests.") if wanted else _("It counts in new tests."))
+    return redirect("question", pk, position)
+
+
+@require_POST
+@login_required
+def promote_all(request: HttpRequest, pk: int) -> HttpResponse:
+    bank = owned_bank(request, pk)
+    count = references.set_pilot(bank, banks.in_use(bank).filter(pilot=True), False)
+    messages.success(request, ngettext("%d pilot is promoted.", "%d pilots are promoted.", count) % count)
+    return redirect("bank", pk)
 
 
 def _save(old: Revision, form: QuestionForm) -> str:

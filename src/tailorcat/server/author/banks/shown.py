@@ -14,7 +14,7 @@ from tailorcat.server.author.giving import words
 from tailorcat.server.author.giving.questions import FEW_ANSWERS
 from tailorcat.server.models import QuestionBank, Revision
 from tailorcat.server.rendering import html
-from tailorcat.server.services import banks
+from tailorcat.server.services import banks, references
 from tailorcat.server.services.learned import learned
 
 KINDS = {
@@ -47,14 +47,17 @@ def cards(bank: QuestionBank, revisions: Sequence[Revision]) -> list[dict[str, A
     return list(map(card, revisions))
 
 
-def rows(revisions: Sequence[Revision]) -> list[dict[str, Any]]:
+def rows(bank: QuestionBank, revisions: Sequence[Revision]) -> list[dict[str, Any]]:
     """Each question in a line, with what is known of it."""
+    binding = references.is_binding(bank)
     return [
         {
             "position": revision.position,
             "item": revision.item,
             "text": as_plain(question.text)[:400] if (question := revision.item.question) else "",
             "kind": KINDS[question.kind] if question else "",
+            "pilot": revision.pilot,
+            "in_reference": binding and revision.in_reference,
             "known": known,
             "rough": known.answers < FEW_ANSWERS,
             "difficulty": "" if known.expected is None else words.difficulty(known.expected),

@@ -62,7 +62,7 @@ def preview(request: HttpRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             if into:
-                _say(request, uploads.join(draft, into, form.cleaned_data["reading"]))
+                _say(request, uploads.join(draft, into, form.cleaned_data["reading"], pilots="pilots" in request.POST))
                 return redirect("bank", into.pk)
             uploads.accept(draft, **form.cleaned_data)
             return redirect("new_test" if act == "publish" else "bank", pk)

@@ -17,6 +17,8 @@ _of_a_bank = [
     path("questions/new/", editing.add, name="new_question"),
     path("questions/<int:position>/", editing.edit, name="question"),
     path("questions/<int:position>/retire/", editing.retire, name="retire_question"),
+    path("questions/<int:position>/pilot/", editing.pilot, name="pilot_question"),
+    path("promote/", editing.promote_all, name="promote_pilots"),
 ]
 
 urlpatterns = [

@@ -3,8 +3,10 @@
 from django.http import HttpRequest, HttpResponse
 from django.utils.dateparse import parse_datetime
 
+from tailorcat.server.author.giving.acts import describe
 from tailorcat.server.author.giving.frame import of_test, page_of, show
 from tailorcat.server.models import Test
+from tailorcat.server.services import exposure
 
 
 @of_test
@@ -15,10 +17,12 @@ def history(request: HttpRequest, test: Test) -> HttpResponse:
     acts = [
         {
             "act": act,
+            "words": describe(act),
             "name": names.get(act.detail.get("attempt")),
             **{time: parse_datetime(act.detail.get(time) or "") for time in ("opens_at", "closes_at")},
         }
         for act in page
     ]
     releases = test.releases.filter(final=True).defer("data", "summary").order_by("-pk")
-    return show(request, test, "history", page=page, acts=acts, releases=releases)
+    uncapped = exposure.as_chosen(test).get("max_exposure") == 1
+    return show(request, test, "history", page=page, acts=acts, releases=releases, uncapped=uncapped)

@@ -50,7 +50,9 @@ def groups() -> dict[tuple[str, ...], list[Declared]]:
         (): [each for name, each in declared(Design).items() if name not in ELSEWHERE]
     }
     for name, each in {name: each for kind in METHODS.values() for name, each in declared(kind).items()}.items():
-        found.setdefault(tuple(method for method, kind in METHODS.items() if name in declared(kind)), []).append(each)
+        if name not in declared(Design):
+            owners = tuple(method for method, kind in METHODS.items() if name in declared(kind))
+            found.setdefault(owners, []).append(each)
     return found
 
 

@@ -1,13 +1,14 @@
-"""Lists typed or pasted into a box: on each line a name, and then numbers."""
+"""Lists typed or pasted into a box: on each line a name, and then numbers or a level."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
 
 from tailorcat.errors import UserError
 from tailorcat.questions.numbers import parse_number
+from tailorcat.server.author.giving.method_fields import as_typed
 from tailorcat.server.services.people import Person, check_person
 
 _QUOTED = re.compile(r'"((?:[^"]|"")*)" *(?=[\t,;]|$)')
@@ -51,13 +52,28 @@ def read_levels(text: str) -> list[tuple[str, float]]:
     return sorted(levels, key=lambda level: level[1])
 
 
+def read_placed(text: str) -> list[tuple[str, str]]:
+    """Each person's name and the level that they are known to have, which is the last thing on the line."""
+    placed = []
+    for line, gap, cells in _lines(_HEADINGS.sub("", text)):
+        name = " ".join(gap.join(cells[:-1]).split())
+        if not name:
+            raise _at(line, _("Give a name and then a level, like “Surname, Name, B1”."))
+        placed.append((name, cells[-1].strip().strip('"')))
+    return placed
+
+
+def _lines(text: str) -> Iterator[tuple[int, str, list[str]]]:
+    """The number, the separator and the cells of each line that holds something."""
+    for line, words in enumerate(text.splitlines(), 1):
+        if words.strip(" \t,;\xa0\ufeff"):
+            gap = next((gap for gap in "\t;" if gap in _QUOTED.sub("", words, count=1)), ",")
+            yield line, gap, _cells(words.strip(" \ufeff"), gap)
+
+
 def _rows(text: str) -> Iterator[Row]:
     widths = set()
-    for line, words in enumerate(text.splitlines(), 1):
-        if not words.strip(" \t,;\xa0\ufeff"):
-            continue
-        gap = next((gap for gap in "\t;" if gap in _QUOTED.sub("", words, count=1)), ",")
-        cells = _cells(words.strip(" \ufeff"), gap)
+    for line, gap, cells in _lines(text):
         width = len(cells)
         while width > 1 and (not cells[width - 1].strip() or _MEANT_AS_NUMBER.match(cells[width - 1].strip())):
             width -= 1
@@ -90,3 +106,12 @@ def _number(cell: str, line: int) -> float | None:
 
 def _at(line: int, message: str) -> UserError:
     return UserError(_("Line %(line)d: %(message)s") % {"line": line, "message": message})
+
+
+def levels_text(levels: Iterable[Sequence[Any]]) -> str:
+    """What `read_levels` reads back."""
+    return "\n".join(f"{_quoted(name)}, {as_typed(cut)}" for name, cut in levels)
+
+
+def _quoted(name: str) -> str:
+    return '"{}"'.format(name.replace('"', '""')) if set(name) & set(',;"') else name

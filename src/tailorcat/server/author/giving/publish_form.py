@@ -2,21 +2,25 @@
 
 import uuid
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 from urllib.parse import quote, unquote
 
 from django import forms
+from django.utils.formats import date_format
 from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
 from tailorcat.methods.base import USUAL_LENGTH
+from tailorcat.methods.plan import METHODS, Design
 from tailorcat.server.author.giving import method_fields
 from tailorcat.server.author.giving.fields import ListField, TimesForm, roster_field
 from tailorcat.server.author.giving.method_fields import PREFIX, SettingField, as_typed
-from tailorcat.server.author.giving.pasted import read_levels
+from tailorcat.server.author.giving.pasted import levels_text, read_levels
 from tailorcat.server.models import QuestionBank, Test
-from tailorcat.server.services import banks, publishing
+from tailorcat.server.services import banks, exposure, publishing, references
+from tailorcat.settings import declared
 
 SHARE = "share:"
 MOST_TOPICS = 100
@@ -25,6 +29,12 @@ MODES = [
     (Test.Mode.EXAM, _("Exam: no right answers are shown")),
     (Test.Mode.PRACTICE, _("Practice: feedback after each question")),
 ]
+RESULTS = [
+    ("no", _("Improve until the test closes, as everyone’s answers show how hard each question is")),
+    ("yes", _("Are final on finishing, and depend on nobody else")),
+]
+IN_PLAIN_WORDS = "frozen", "stop_at_level"
+"""Settings that have a field of their own in the short form."""
 STORED = "mode", "access", "shows", "minutes", "opens_at", "closes_at", "zone", "levels"
 
 
@@ -51,6 +61,35 @@ class PublishForm(TimesForm):
     access = forms.ChoiceField(
         label=_("Who can take it"), choices=Test.Access.choices, initial="open", widget=forms.RadioSelect
     )
+    frozen = forms.ChoiceField(
+        label=_("Results"), choices=RESULTS, initial="no", required=False, widget=forms.RadioSelect
+    )
+    new_reference = forms.BooleanField(
+        label=_("Start a new reference set, of the questions in use now"),
+        help_text=_("Results will then not be comparable with those of earlier tests, and cuts must be set again."),
+        required=False,
+    )
+    uncapped = forms.BooleanField(
+        label=_("Do not cap exposure"),
+        help_text=_(
+            "People talk. So in an exam that is open for more than a day, no question goes to more than about 50% of "
+            "them, if the bank has over twice the questions that each is asked."
+        ),
+        required=False,
+    )
+    stop_at_level = forms.BooleanField(
+        label=_("Stop as soon as the level is decided"),
+        help_text=_("People far from any cut get fewer questions."),
+        required=False,
+    )
+    placed_in = forms.TypedChoiceField(label=_("The test that they sat"), coerce=int, required=False)
+    placed = forms.CharField(
+        label=_("People of known level"),
+        help_text=_("One a line: the name as in that test, then the level, like “Surname, Name, B1”."),
+        widget=forms.Textarea({"rows": 4, "spellcheck": "false"}),
+        strip=False,
+        required=False,
+    )
     roster = roster_field(required=False)
     minutes = forms.FloatField(
         label=_("Time limit in minutes"), help_text=_("For the whole test. Empty: no limit."), required=False
@@ -71,8 +110,9 @@ class PublishForm(TimesForm):
 
     def __init__(self, bank: QuestionBank, data: Any = None, like: Test | None = None) -> None:
         self.bank = bank
-        topics = Counter(item.get("topic", "") for item in banks.in_use(bank).values_list("data", flat=True))
-        count = topics.total()
+        self.reference = references.present(bank)
+        topics = Counter(banks.column(banks.in_use(bank).filter(pilot=False), "topic"))
+        self.stock = count = topics.total()
         usual = {"title": bank.name, "length": min(count, USUAL_LENGTH) or None}
         super().__init__(data, initial=usual | (_as_before(like) if like else {}))
         self.fields["length"].help_text = (
@@ -86,6 +126,12 @@ class PublishForm(TimesForm):
             self.fields |= {PREFIX + each.name: SettingField(each) for each in group}
         if self._by_topic:
             del self.fields[PREFIX + "topics"]
+        for name in IN_PLAIN_WORDS:
+            del self.fields[PREFIX + name]
+        comparable = bank.tests.filter(mode=Test.Mode.EXAM, reference=bank.reference, attempts__preview=False)
+        self.sat = {test.pk: test for test in comparable.distinct().order_by("-pk")}
+        choices = [(pk, f"{test.title} ({date_format(test.created)})") for pk, test in self.sat.items()]
+        cast(forms.ChoiceField, self.fields["placed_in"]).choices = choices
         if like is None and not self.is_bound:
             self.fields["zone"].widget.attrs["data-preset"] = True
 
@@ -101,8 +147,8 @@ class PublishForm(TimesForm):
         names = {
             "roster": ["roster"],
             "shares": [name for name in self.fields if name.startswith(SHARE)],
-            "times": ["minutes", "opens_at", "closes_at", "zone"],
-            "levels": ["levels", "shows"],
+            "times": ["minutes", "opens_at", "closes_at", "zone", "uncapped"],
+            "levels": ["levels", "stop_at_level", "shows"],
             "advanced": [name for name in self.fields if name.startswith(PREFIX)],
         }
         return {fold: Fold([self[name] for name in each]) for fold, each in names.items()}
@@ -117,10 +163,25 @@ class PublishForm(TimesForm):
         if self.cleaned_data.get("roster") and self.cleaned_data.get("access") == Test.Access.OPEN:
             message = gettext("You gave names, but anyone with the link could join. Choose a roster, or clear them.")
             self.add_error("access", message)
+        if self.cleaned_data.get("stop_at_level") and self.cleaned_data.get("levels") == []:
+            self.add_error("stop_at_level", gettext("Name some levels to decide between, or untick this."))
+
+    @property
+    def given(self) -> Mapping[str, Any]:
+        """What the form holds, as far as it is valid."""
+        return self.cleaned_data if self.is_bound else self.initial
+
+    @property
+    def is_frozen(self) -> bool:
+        return self.given.get("frozen") == "yes"
+
+    @property
+    def starts_anew(self) -> bool:
+        return bool(self.given.get("new_reference"))
 
     def sizes(self) -> tuple[int, int]:
-        """The length and the class size, as far as the form gives them."""
-        given = self.cleaned_data if self.is_bound else self.initial
+        """The length and the class size."""
+        given = self.given
         return given.get("length") or USUAL_LENGTH, given.get("class_size") or len(given.get("roster", ())) or 30
 
     def ticket_number(self) -> uuid.UUID:
@@ -134,11 +195,15 @@ class PublishForm(TimesForm):
         options = {name.removeprefix(PREFIX): value for name, value in given.items() if name.startswith(PREFIX)}
         if shares := {str(self.fields[name].label): value for name, value in given.items() if name.startswith(SHARE)}:
             options["topics"] = shares
+        options |= {"frozen": self.is_frozen, "stop_at_level": given["stop_at_level"] or None}
+        if given["uncapped"] and "max_exposure" in declared(METHODS[options.get("method", Design.method)]):
+            options.setdefault("max_exposure", 1)
         return publishing.publish(
             self.bank,
             given["title"],
             options | {"length": given.get("length")},
             roster=given["roster"],
+            new_reference=self.starts_anew,
             ticket=self.ticket_number(),
             **{name: self.cleaned_data[name] for name in STORED},
         )
@@ -150,6 +215,9 @@ def _share(topic: str) -> str:
 
 def _as_before(test: Test) -> dict[str, Any]:
     """All of a test that holds for another class: not its people, its dates or its seed."""
+    options = exposure.as_chosen(test)
+    uncapped = options.get("max_exposure") == 1
+    changed = method_fields.changed(options | {"max_exposure": None} if uncapped else options)
     return {
         "title": test.title,
         "length": test.options["length"],
@@ -158,11 +226,10 @@ def _as_before(test: Test) -> dict[str, Any]:
         "shows": test.shows,
         "minutes": as_typed(test.minutes),
         "zone": test.zone,
-        "levels": "\n".join(f"{_quoted(name)}, {as_typed(cut)}" for name, cut in test.levels),
+        "levels": levels_text(test.levels),
+        "frozen": as_typed(test.frozen),
+        "stop_at_level": options.get("stop_at_level"),
+        "uncapped": uncapped,
         **{_share(topic): as_typed(share) for topic, share in (test.options.get("topics") or {}).items()},
-        **{PREFIX + name: typed for name, typed in method_fields.changed(test.options).items()},
+        **{PREFIX + name: typed for name, typed in changed.items()},
     }
-
-
-def _quoted(name: str) -> str:
-    return '"{}"'.format(name.replace('"', '""')) if set(name) & set(',;"') else name

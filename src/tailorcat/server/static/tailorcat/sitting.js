@@ -91,7 +91,8 @@ function settle() {
     const format = { dateStyle: "full", timeStyle: "short" };
     time.textContent = new Date(time.dateTime).toLocaleString(document.documentElement.lang, format);
   }
-  if (find("waiting")) awaitResult();
+  // Asking for the finished page is also what signs them out.
+  if (find("waiting") || find("leaving")) awaitResult();
 }
 
 // The page is left alone until the result is ready, so that a screen reader is not made to start again.
@@ -155,5 +156,7 @@ page.addEventListener("input", () => {
 });
 
 document.addEventListener("visibilitychange", checkIn);
+// A page that the browser kept for Back may be the last person's.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
 addEventListener("online", () => wake());
 settle();
