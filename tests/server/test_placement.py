@@ -12,7 +12,7 @@ from teacher import Teacher
 
 from tailorcat.bank import Item
 from tailorcat.server.author.giving.pasted import read_placed
-from tailorcat.server.models import Act, Attempt, Step, Test
+from tailorcat.server.models import Act, Attempt, Examinee, Step, Test
 from tailorcat.server.services import attempts, bank_files, banks, exposure, publishing, references, releases, uploads
 from tailorcat.server.services.engines import engine_of
 
@@ -239,9 +239,12 @@ def test_an_overridden_level_is_the_one_shown():
     )
 
 
-def test_a_voided_attempt_takes_no_more_answers():
+@pytest.mark.parametrize("ended", [{}, {"code_digest": "ended"}])
+def test_a_voided_attempt_takes_no_more_answers(ended):
     pupil = started(published(minutes=5)).choose()
     Attempt.objects.update(voided=True)
-    assert "has voided it" in pupil.choose().text
+    Examinee.objects.update(name="Pupil", **ended)
+    assert "has voided it" in pupil.choose().text and "personal code" not in pupil.text
+    assert "Your name" in pupil.visit().text
     attempt = Attempt.objects.get()
     assert attempts.end(attempt.pk).attempt.stop and attempt.answers.count() == 1

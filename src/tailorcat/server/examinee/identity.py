@@ -1,5 +1,6 @@
 """Who is at this browser: a signed cookie for each test, so that answering needs no session."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import lru_cache
@@ -81,3 +82,13 @@ def attempt_of(request: HttpRequest, slug: str) -> Attempt:
     if not hasattr(examinee, "attempt"):
         raise Stranger
     return examinee.attempt
+
+
+def voided_attempt_of(request: HttpRequest, slug: str) -> Attempt | None:
+    """Voiding ends the code, so only the cookie's attempt is left to tell them by."""
+    with suppress(Stranger, Attempt.DoesNotExist):
+        identity = identity_of(request, slug)
+        attempt = Attempt.objects.select_related("test", "examinee").get(pk=identity.attempt, voided=True)
+        identity.check(attempt)
+        return attempt
+    return None

@@ -11,8 +11,9 @@ from django.utils.translation import gettext as _
 
 from tailorcat.errors import UserError
 from tailorcat.server.examinee.guessing import Guesser, stamp
-from tailorcat.server.examinee.identity import Stranger, examinee_of, sign_in, sign_out
+from tailorcat.server.examinee.identity import Stranger, examinee_of, sign_in, sign_out, voided_attempt_of
 from tailorcat.server.examinee.pages import by_script, go_to, guarded, page
+from tailorcat.server.examinee.result import result_page
 from tailorcat.server.examinee.shown import outline_of
 from tailorcat.server.examinee.turns import turn_page
 from tailorcat.server.models import Examinee, Test
@@ -32,6 +33,8 @@ def join(request: HttpRequest, slug: str) -> HttpResponse:
     try:
         examinee = examinee_of(request, slug)
     except Stranger:
+        if voided := voided_attempt_of(request, slug):
+            return result_page(request, voided, at_once=True)
         if by_script(request):
             return HttpResponse(status=403)
         return _door(request, _test_at(slug))

@@ -19,12 +19,10 @@ def result_page(request: HttpRequest, attempt: Attempt, *, at_once: bool) -> Htt
     """
     test = attempt.test
     found: dict[str, Any] = {"stop": attempt.stop, "incomplete": not attempt.graded, "voided": attempt.voided}
-    if test.shows != Test.Shows.NOTHING and not attempt.voided:
-        found["set_level"] = attempt.set_level
-        if attempt.graded:
-            standing, found["waiting"] = releases.standing_of(attempt) if at_once else (None, True)
-            if standing:
-                found |= _shown_of(attempt, standing)
+    if attempt.graded and test.shows != Test.Shows.NOTHING:
+        standing, found["waiting"] = releases.standing_of(attempt) if at_once else (None, True)
+        if standing:
+            found |= _shown_of(attempt, standing)
     leaves = not attempt.preview and not found.get("waiting")
     signed_out = leaves and request.method == "GET"
     response = page(request, "result", attempt, **found, leaves=leaves, signed_out=signed_out)
@@ -35,7 +33,7 @@ def result_page(request: HttpRequest, attempt: Attempt, *, at_once: bool) -> Htt
 
 def _shown_of(attempt: Attempt, standing: Standing) -> dict[str, Any]:
     test = attempt.test
-    found: dict[str, Any] = {"provisional": test.closed_at is None and not test.frozen}
+    found: dict[str, Any] = {"provisional": test.closed_at is None and not test.frozen, "set_level": attempt.set_level}
     level = level_of(test.levels, standing.percent, standing.low, standing.high, standing.chances)
     if level and not attempt.set_level:
         likeliest = [{"name": name, "chance": _in_words(chance)} for name, chance in level.likeliest]

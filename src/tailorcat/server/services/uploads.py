@@ -57,7 +57,8 @@ def begin(owner: User, name: str, data: bytes, into: QuestionBank | None = None)
 def upload_of(draft: QuestionBank) -> Upload:
     state = draft.media.filter(name=_STATE).first()
     fields: dict[str, Any] = json.loads(bytes(state.data)) if state else {"name": draft.name, "layout": {}}
-    return Upload(**fields | {"layout": Layout(**fields["layout"])})
+    fields["layout"] = Layout(**fields["layout"])
+    return Upload(**fields)
 
 
 def read_again(draft: QuestionBank, options: dict[str, str], chosen: dict[str, Any]) -> None:
