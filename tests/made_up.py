@@ -19,3 +19,12 @@ def answers(bank, persons, seed=0, mean=0.0, sd=1.0, missing=0.0):
     marks = (random.random(chance.shape) < chance).astype(float)
     marks[random.random(chance.shape) < missing] = np.nan
     return theta, marks
+
+
+def exam_files(items, persons):
+    """responses.csv and topics.csv in the current folder, as the example studies want them."""
+    ids = [f"q{item}" for item in range(items)]
+    marks = answers(bank(items), persons)[1]
+    np.savetxt("responses.csv", marks, fmt="%d", delimiter=",", header=",".join(ids), comments="")
+    topics = np.resize(["science"] * 5 + ["practice"] * 3 + ["ethics"] * 2, items)
+    np.savetxt("topics.csv", np.column_stack((ids, topics)), fmt="%s", delimiter=",", header="item,topic", comments="")

@@ -39,9 +39,7 @@ def methods_in(path):
 
 @pytest.mark.parametrize("path", SHIPPED + EXAMPLES, ids=lambda path: path.stem)
 def test_it_gives_figures_for_every_method_that_it_names(path, shrunken):
-    _, marks = made_up.answers(made_up.bank(30), 100)
-    header = ",".join(f"q{item}" for item in range(30))
-    np.savetxt("responses.csv", marks, fmt="%d", delimiter=",", header=header, comments="")
+    made_up.exam_files(60, 100)
     assert {row["engine"] for row in shrunken(path, 15) if row["estimate"] is not None} == methods_in(path)
 
 

@@ -10,6 +10,7 @@ from tailorcat.arrays import Floats
 from tailorcat.bank import Bank
 from tailorcat.errors import UserError, listed
 from tailorcat.grading import Percent
+from tailorcat.lab.cuts import ABILITIES, is_learned, percent_curve
 from tailorcat.models.joint.evidence import calibrated
 from tailorcat.models.joint.prediction import TAIL
 
@@ -63,7 +64,8 @@ def change_between(before: Percent, after: Percent, *, questions: int, bank: Ban
         return Change(persons, None)
     # A few people can agree by chance, so their scatter is not let fall far below what their errors alone would give.
     scatter = max(gain[both].var(ddof=1), variance[both].mean() / 4) / count
-    shared = _shared_part(bank) * np.asarray(unknown)[both].mean()
+    error = float(np.asarray(unknown)[both].mean())
+    shared = _shared_part(bank) * error + _shrinkage(bank, before.estimate[both].mean(), error / 2) ** 2
     reach = np.sqrt(stdtrit(count - 1, TAIL) ** 2 * scatter + _Z**2 * shared)
     return Change(persons, _around(gain[both].mean(), reach))
 
@@ -82,6 +84,19 @@ def _shared_part(bank: Bank | None) -> float:
         return SHARED_UNKNOWN
     answers = np.where(calibrated(bank), bank.column("answers", np.inf), bank.column("answers", 0))[bank.reference]
     return float(SHARED_KNOWN + (SHARED_UNKNOWN - SHARED_KNOWN) * np.mean(HALF_KNOWN / (HALF_KNOWN + answers)))
+
+
+def _shrinkage(bank: Bank | None, mean: float, error: float) -> float:
+    """How far a class with this mean percent is drawn towards the bank's usual people (Kelley, 1947).
+
+    A frozen test draws it so and another does not, and a short test more than a long one. That is no change.
+    """
+    if bank is None or not is_learned(bank):
+        return 0.0
+    curve, weights = percent_curve(bank), np.exp(-(ABILITIES**2) / 2)
+    usual = np.average(curve, weights=weights)
+    spread = np.average((curve - usual) ** 2, weights=weights)
+    return float((mean - usual) * error / max(spread, error, 1.0))
 
 
 def _around(change: float, reach: float) -> Difference:

@@ -43,7 +43,7 @@ class Changes(Result):
 
     @property
     def summary(self) -> dict[str, Any]:
-        verdicts = [each.verdict for each in self.differences]
+        verdicts: list[str] = [each.verdict for each in self.differences]
         means = {"before": self.before.estimate.mean(), "after": self.after.estimate.mean()}
         counts = {verdict.replace(" ", "_"): verdicts.count(verdict) for verdict in VERDICTS}
         return dict(

@@ -63,4 +63,4 @@ def whole_test_percent(people: Simulated, bank: Bank, seed: int) -> Floats:
         (uniform(keys[part, None], items, Stream.ANSWER) < curves.probability(people.theta[part, None])).mean(axis=1)
         for part in (slice(start, start + step) for start in range(0, len(keys), step))
     ]
-    return 100 * np.concatenate(parts)
+    return np.asarray(100 * np.concatenate(parts))

@@ -18,6 +18,9 @@ WAVES = np.arange(1, 8)
 """Ability may drift with the order of arrival, as a sum of cosines with these numbers of half-periods."""
 SCEPTICISM = np.array([3.0, *(3.0 * WAVES**2)])
 """How many people's worth of belief there is that prior information, and each wave, say nothing of ability."""
+SAME_FOOTING = 0.2
+"""So much of a cohort's distance from the bank's usual people, in SDs, is left out of each person's prior. Abler
+classmates then lift an unchanged person less, at a cost of 4% at most in squared error."""
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,8 @@ class Fit:
     def abilities(self) -> Abilities:
         """Everyone's posterior from their answers alone: neither prior information nor coming early earns marks."""
         count = self.answers.n_persons
-        prior = np.full(count, self.cohort.mean), np.full(count, self.cohort.sd)
+        centre = self.cohort.mean - np.clip(self.cohort.mean, -SAME_FOOTING, SAME_FOOTING)
+        prior = np.full(count, centre), np.full(count, self.cohort.sd)
         people = Abilities.normal(self.people.mean, self.people.sd)
         # Sites made under the covariates are made again without them, so that equal answers get equal scores.
         redo = bool(self._covariates.any()) and not self.frozen

@@ -17,9 +17,9 @@ def charts(found: Cuts) -> list[Chart]:
         axes, spans = figure.subplots(), list(pairwise([*found.levels.values(), 100]))
         for start, end in spans[1::2]:
             axes.axhspan(start, end, color=FAINT, linewidth=0)
-        marked = [each for each in found.starts if each.theta is not None]
+        marked = [(each.theta, each.percent) for each in found.starts if each.theta is not None]
         axes.plot(ABILITIES, percent_curve(found.bank), color=BLUE)
-        axes.plot([each.theta for each in marked], [each.percent for each in marked], "o", color=BLUE)
+        axes.plot([theta for theta, _ in marked], [percent for _, percent in marked], "o", color=BLUE)
         axes.set(xlim=(-4, 4), ylim=(0, 100), xlabel="Ability (theta)", ylabel="Percent of the reference set")
         names = axes.secondary_yaxis("right")
         names.set_ticks([(start + end) / 2 for start, end in spans], [label(name, 16) for name in found.levels])
