@@ -42,7 +42,11 @@ def response(turn, right):
 
 def sit(test, name, knows=lambda place: True, answers=None):
     """Enrol someone, and answer that many questions or all. `knows` says from a place whether they get it right."""
-    turn = attempts.begin(people.enrol(test, [people.Person(name)])[0])
+    return take(people.enrol(test, [people.Person(name)])[0], knows, answers)
+
+
+def take(examinee, knows=lambda place: True, answers=None):
+    turn = attempts.begin(examinee)
     while turn.step and turn.step.number != answers:
         turn = attempts.answer(turn.attempt.pk, turn.step.number, response(turn, knows(turn.step.place)))
     return turn

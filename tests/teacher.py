@@ -9,6 +9,14 @@ from django.urls import reverse
 from lxml import html
 
 
+def signed_in(tab, server, client):
+    """The author's page in a real browser."""
+    client.force_login(classroom.author())
+    page = tab(base_url=server.url, timezone_id="Asia/Tokyo")
+    page.context.add_cookies([{"name": "sessionid", "value": client.cookies["sessionid"].value, "url": server.url}])
+    return page
+
+
 class Teacher:
     """A browser without JavaScript: it sends what the page's forms hold, and CSRF is checked."""
 

@@ -4,6 +4,7 @@ import pytest
 from browsing import axe_findings, overflows
 from django.urls import reverse
 from playwright.sync_api import expect
+from teacher import signed_in
 
 from tailorcat.server.models import Test
 from tailorcat.server.services import amending, banks, people, releases
@@ -11,12 +12,7 @@ from tailorcat.server.services import amending, banks, people, releases
 
 @pytest.fixture
 def page(tab, live_server, client):
-    client.force_login(classroom.author())
-    page = tab(base_url=live_server.url, timezone_id="Asia/Tokyo")
-    page.context.add_cookies(
-        [{"name": "sessionid", "value": client.cookies["sessionid"].value, "url": live_server.url}]
-    )
-    return page
+    return signed_in(tab, live_server, client)
 
 
 def test_from_the_form_to_the_results(page):

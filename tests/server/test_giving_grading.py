@@ -44,15 +44,24 @@ def test_only_its_author_finds_any_page_of_a_test(client):
         assert client.get(address).status_code in (200, 302, 405), address
     assert list(test.acts.values_list("kind", flat=True)) == ["close"]
     own = published(owner="other")
-    for name in "test_person", "test_accept", "test_delete_person":
+    for name in (
+        "test_person",
+        "test_accept",
+        "test_delete_person",
+        "test_void",
+        "test_set_level",
+        "test_link",
+        "test_sheet",
+    ):
         assert other.post(reverse(name, args=[own.pk, person])).status_code == 404
     assert other.get(reverse("test_release_file", args=[own.pk, test.releases.get().pk, "csv"])).status_code == 404
 
 
 def test_a_test_that_nobody_took_has_every_page():
     test, teacher = published(), Teacher()
-    for name in "test", "test_people", "test_slips", "test_questions", "test_history", "test_results":
+    for name in "test", "test_people", "test_slips", "test_sheets", "test_growth", "test_questions", "test_history":
         teacher.visit(name, test.pk)
+    assert "No results yet" in teacher.visit("test_length", test.pk).text
     assert "Nobody took" in teacher.visit("test_close", test.pk).press("Close it and score everyone").text
     assert "Nobody has answered it" in teacher.visit("test_question", test.pk, 0).text
     assert teacher.table("test_results_file", test.pk) == []

@@ -14,7 +14,7 @@ from tailorcat.server.models import QuestionBank, Test
 @login_required
 def home(request: HttpRequest) -> HttpResponse:
     author, now = author_of(request), timezone.now()
-    real = Q(attempts__preview=False)
+    real = Q(attempts__preview=False, attempts__voided=False)
     tests = Test.objects.filter(bank__owner=author).select_related("bank").defer("bank__remarks")
     counted = tests.annotate(
         started=Count("attempts", filter=real), finished=Count("attempts", filter=real & ~Q(attempts__stop=""))

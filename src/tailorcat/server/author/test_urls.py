@@ -2,7 +2,21 @@
 
 from django.urls import include, path
 
-from tailorcat.server.author.giving import exports, history, making, person, questions, results, roster, watching
+from tailorcat.server.author.giving import (
+    deciding,
+    exports,
+    growth,
+    history,
+    length,
+    making,
+    person,
+    questions,
+    results,
+    retest,
+    roster,
+    sheets,
+    watching,
+)
 
 _of_a_test = [
     path("", watching.overview, name="test"),
@@ -15,6 +29,12 @@ _of_a_test = [
     path("people/<int:person>/", person.person, name="test_person"),
     path("people/<int:person>/accept/", person.accept, name="test_accept"),
     path("people/<int:person>/delete/", person.delete, name="test_delete_person"),
+    path("people/<int:person>/void/", deciding.void, name="test_void"),
+    path("people/<int:person>/level/", deciding.set_level, name="test_set_level"),
+    path("people/<int:person>/link/", deciding.link, name="test_link"),
+    path("people/<int:person>/sheet/", sheets.sheets, name="test_sheet"),
+    path("sheets/", sheets.sheets, name="test_sheets"),
+    path("retest/", retest.retest, name="test_retest"),
     path("results/", results.results, name="test_results"),
     path("results.<slug:suffix>", exports.results, name="test_results_file"),
     path("answers.<slug:suffix>", exports.answers, name="test_answers_file"),
@@ -22,6 +42,10 @@ _of_a_test = [
     path("questions/", questions.questions, name="test_questions"),
     path("questions/<int:place>/", questions.question, name="test_question"),
     path("questions/<int:place>/withdraw/", questions.withdraw, name="test_withdraw"),
+    path("questions/<int:place>/accept/", questions.accept_answer, name="test_accept_answer"),
+    path("length/", length.length, name="test_length"),
+    path("growth/", growth.growth, name="test_growth"),
+    path("growth.<slug:suffix>", growth.exported, name="test_growth_file"),
     path("history/", history.history, name="test_history"),
 ]
 

@@ -1,18 +1,22 @@
 """Changes to a test that has answers. Each is a recorded act, and earlier releases stay as they were."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import connection, transaction
-from django.db.models import F
+from django.db.models import F, Max, Q
 from django.utils.translation import gettext as _
 
 from tailorcat.content import Question
 from tailorcat.errors import UserError
+from tailorcat.formats.check import Faulty
+from tailorcat.formats.keys import span_of
 from tailorcat.questions.marking import AskAgain, key_text, mark
+from tailorcat.questions.wildcards import escaped
 from tailorcat.server.models import Act, Answer, Attempt, Entry, Examinee, Snapshot, Test
-from tailorcat.server.services import banks, releases
+from tailorcat.server.services import banks, learners, releases
 from tailorcat.server.services.engines import Engine
 from tailorcat.server.services.standings import Standings, for_scoring
 from tailorcat.server.services.writing import writing
@@ -25,25 +29,62 @@ def correct_key(test: Test, place: int, question: Question, actor: User) -> None
     """
     with writing():
         entry = test.entries.select_related("revision").get(place=place)
-        old = entry.revision.item.question
-        if old is None or banks.without_key(old) != banks.without_key(question):
-            raise UserError(_("Only the key can be corrected here. To reword a question, edit it in the bank."))
-        if not (question.accepted or question.spans or any(option.correct for option in question.options)):
-            raise UserError(_("Give at least one right answer, or withdraw the question."))
-        if question == old:
-            raise UserError(_("That is the key already."))
-        item = replace(entry.revision.item, question=question)
         entry.known = _still_needed(test, entry)
-        entry.revision = banks.revise(entry.revision, item, current=entry.revision.current)
-        entry.save(update_fields=["revision", "known"])
-        changed, previews = 0, set(test.attempts.filter(preview=True).values_list("pk", flat=True))
-        for answer in test.answers.filter(place=place).only("test", "attempt", "response", "counted"):
-            if (counted := _marked(question, answer.response)) != answer.counted:
-                Answer.objects.filter(pk=answer.pk).update(counted=counted)
-                changed += answer.attempt_id not in previews
-        detail = {"item": item.id, "was": key_text(old), "now": key_text(question), "answers_changed": changed}
-        _rescore(test, actor, "correct_key", detail)
+        rescore(test, actor, "correct_key", _rekey(test, entry, question))
     releases.release(test)
+
+
+def accept_answer(test: Test, place: int, typed: str, actor: User) -> None:
+    """Add a typed answer to the key, and mark every answer to that question again."""
+    with writing():
+        entry = test.entries.select_related("revision").get(place=place)
+        question, typed = entry.revision.item.question, " ".join(typed.split())
+        if question is None or question.options:
+            raise UserError(_("Only a typed answer can be accepted. Correct the key instead."))
+        if mark(question, typed).correct:
+            raise UserError(_("That answer counts as right already."))
+        if test.frozen:
+            # A frozen test cannot learn the question again, and a wider key leaves it much the same question.
+            given = {name: value for name, value in entry.revision.data.items() if name in banks.STATISTICS}
+            entry.known = given | entry.known
+        else:
+            entry.known = _still_needed(test, entry)
+        rescore(test, actor, "accept_answer", _rekey(test, entry, _accepting(question, typed)) | {"answer": typed})
+    releases.release(test)
+
+
+def _accepting(question: Question, typed: str) -> Question:
+    if question.kind == "short_answer":
+        return replace(question, accepted=(*question.accepted, escaped(typed) if question.wildcards else typed))
+    with suppress(Faulty):
+        span = span_of(typed, "", question.units)
+        if span and _marked(wider := replace(question, spans=(*question.spans, span)), typed):
+            return wider
+    raise UserError(_("“%s” cannot be added as it stands. Correct the key, and type its value there.") % typed)
+
+
+def _rekey(test: Test, entry: Entry, question: Question) -> dict[str, Any]:
+    """Returns the act's detail."""
+    old = entry.revision.item.question
+    if old is None or banks.without_key(old) != banks.without_key(question):
+        raise UserError(_("Only the key can be corrected here. To reword a question, edit it in the bank."))
+    if not (question.accepted or question.spans or any(option.correct for option in question.options)):
+        raise UserError(_("Give at least one right answer, or withdraw the question."))
+    if question == old:
+        raise UserError(_("That is the key already."))
+    item = replace(entry.revision.item, question=question)
+    entry.revision = banks.revise(entry.revision, item, current=entry.revision.current)
+    entry.save(update_fields=["revision", "known"])
+    ignored = set(test.attempts.filter(Q(preview=True) | Q(voided=True)).values_list("pk", flat=True))
+    lost: list[int] = []
+    gained: list[int] = []
+    for answer in test.answers.filter(place=entry.place).only("test", "attempt", "response", "counted"):
+        if (counted := _marked(question, answer.response)) != answer.counted:
+            Answer.objects.filter(pk=answer.pk).update(counted=counted)
+            if answer.attempt_id not in ignored:
+                (gained if counted else lost).append(answer.attempt_id)
+    changes = {"answers_changed": len(gained) + len(lost), "gained": gained, "lost": lost}
+    return {"item": item.id, "place": entry.place, "was": key_text(old), "now": key_text(question)} | changes
 
 
 def _still_needed(test: Test, entry: Entry) -> dict[str, Any]:
@@ -62,21 +103,33 @@ def withdraw(test: Test, place: int, actor: User, withdrawn: bool = True) -> Non
             return
         entry.withdrawn = withdrawn
         entry.save(update_fields=["withdrawn"])
-        _rescore(test, actor, "withdraw" if withdrawn else "reinstate", {"item": entry.revision.item.id})
+        rescore(test, actor, "withdraw" if withdrawn else "reinstate", {"item": entry.revision.item.id, "place": place})
     releases.release(test)
 
 
-def delete_person(examinee: Examinee, actor: User) -> None:
-    """Erase a person's name, answers and results. Others' final results, and what the bank has learned, stay."""
-    test = examinee.test
+def delete_person(examinee: Examinee, actor: User, *, everywhere: bool = False) -> None:
+    """Erase a person's name, answers and results, from this test or from all of the author's.
+
+    Others' final results, and what the bank has learned, stay.
+    """
     with writing():
-        for attempt in Attempt.objects.filter(examinee=examinee).values_list("pk", flat=True):
-            for release in test.releases.filter(final=True):
-                release.data = Standings.of(release).without(attempt).to_bytes()
-                release.save(update_fields=["data"])
-        examinee.delete()
-        _record(test, actor, "delete_person", {})
+        sittings = learners.sittings(examinee)
+        for each in list(sittings if everywhere else sittings.filter(test=examinee.test_id)):
+            _erase(examinee.test if each.test_id == examinee.test_id else each.test, each, actor)
+        learners.prune(examinee.learner_id)
     transaction.on_commit(_empty_journal)
+
+
+def _erase(test: Test, examinee: Examinee, actor: User) -> None:
+    for attempt in Attempt.objects.filter(examinee=examinee).values_list("pk", flat=True):
+        for release in test.releases.filter(final=True):
+            release.data = Standings.of(release).without(attempt).to_bytes()
+            release.save(update_fields=["data"])
+        for act in test.acts.filter(detail__attempt=attempt, detail__has_key="reason"):
+            act.detail["reason"] = ""  # It is about them, and may name them.
+            act.save(update_fields=["detail"])
+    examinee.delete()
+    _record(test, actor, "delete_person", {})
 
 
 def _empty_journal() -> None:
@@ -85,7 +138,14 @@ def _empty_journal() -> None:
         cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
-def _rescore(test: Test, actor: User, kind: str, detail: dict[str, Any]) -> None:
+def note(test: Test, actor: User, kind: str, detail: dict[str, Any]) -> None:
+    """Record an act, with the last release that it leaves untouched (0 if there is none yet)."""
+    last = test.releases.filter(final=True).aggregate(last=Max("pk"))["last"] or 0
+    Act.objects.create(test=test, actor=actor, kind=kind, detail=detail | {"after_release": last})
+
+
+def rescore(test: Test, actor: User, kind: str, detail: dict[str, Any]) -> None:
+    """Record a change to what counts. Call it within `writing()`, and `releases.release` afterwards."""
     engine = Engine.load(test.pk)
     plan = engine.plan
     if Test.objects.filter(pk=test.pk, closed_at__isnull=False).exists():
@@ -101,7 +161,7 @@ def _record(test: Test, actor: User, kind: str, detail: dict[str, Any]) -> None:
     Test.objects.filter(pk=test.pk).update(revision=F("revision") + 1)
     Snapshot.objects.filter(test=test).delete()
     test.releases.filter(final=False).delete()
-    Act.objects.create(test=test, actor=actor, kind=kind, detail=detail)
+    note(test, actor, kind, detail)
     test.refresh_from_db()
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django.contrib.auth.models import User
 from django.utils.crypto import salted_hmac
@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from tailorcat.errors import UserError, listed
 from tailorcat.server.models import Act, Attempt, Examinee, Test
-from tailorcat.server.services import hot_queries
+from tailorcat.server.services import hot_queries, learners
 from tailorcat.server.services.engines import engine_of
 from tailorcat.server.services.writing import writing
 from tailorcat.sitting.served import Chooser
@@ -30,6 +30,8 @@ class Person:
     prior: float | None = None
     nonce: UUID | None = None
     """What the code is made from, if it is not to be drawn at random."""
+    learner: int | None = None
+    """Who they are, if that is known better than by name."""
 
 
 def code_of(examinee: Examinee) -> str:
@@ -51,7 +53,9 @@ def by_code(test: Test, code: str) -> Examinee | None:
 
 def check(chooser: Chooser, persons: Sequence[Person], already: int) -> None:
     chooser.method.most_persons.check(already + len(persons), _("This test"))
-    if repeated := [name for name, count in Counter(person.name for person in persons).items() if count > 1]:
+    names = {learners.key_of(person.name): person.name for person in persons}
+    counts = Counter(learners.key_of(person.name) for person in persons)
+    if repeated := [names[key] for key, count in counts.items() if count > 1]:
         raise UserError(
             _("The roster repeats %s. Tell them apart, so that each gets the right code.") % listed(repeated)
         )
@@ -72,36 +76,50 @@ def _check_extra_time(percent: int) -> None:
         raise UserError(_("Extra time is a percentage from 0 to 1,000: 100 is double time."))
 
 
-def insert(test: Test, persons: Sequence[Person], *, preview: bool = False) -> list[Examinee]:
+def insert(test: Test, persons: Sequence[Person], *, preview: bool = False, trusted: bool = True) -> list[Examinee]:
+    """`trusted` names come from the author, and so are linked to the same names in their other tests."""
     made = [
         Examinee(test=test, name=person.name.strip(), extra_time=person.extra_time, prior=person.prior, preview=preview)
         for person in persons
     ]
+    by_name = [person.name for person in persons if person.learner is None]
+    linking = by_name and trusted and not preview and test.mode != Test.Mode.SIMULATED
+    found = iter(learners.named(test, by_name) if linking else ())
     for examinee, person in zip(made, persons, strict=True):
+        examinee.learner_id = person.learner or next(found, None)
         examinee.nonce = person.nonce or examinee.nonce
         examinee.code_digest = _digest(code_of(examinee))
         hot_queries.insert(examinee)
     return made
 
 
-def enrol(test: Test, persons: Sequence[Person]) -> list[Examinee]:
+def end_code(examinee: Examinee) -> None:
+    """No code opens their attempt from now on, and no browser that holds the old one is known."""
+    Examinee.objects.filter(pk=examinee.pk).update(code_digest=uuid4().hex)
+
+
+def enrol(test: Test, persons: Sequence[Person], *, trusted: bool = False) -> list[Examinee]:
     """Add people. Each is new, whatever their name: only a code opens an attempt."""
     with writing():
         engine = engine_of(test)
         counted = engine.chooser.method.needs_cohort
         check(engine.chooser, persons, test.examinees.count() if counted else 0)
-        return insert(test, persons)
+        return insert(test, persons, trusted=trusted)
 
 
-def extend_roster(test: Test, persons: Sequence[Person]) -> list[Examinee]:
+def extend_roster(test: Test, persons: Sequence[Person], actor: User | None = None) -> list[Examinee]:
     """Add people for the author, who must be able to tell whose code is whose."""
     with writing():
         if Test.objects.filter(pk=test.pk, closed_at__isnull=False).exists():
             raise UserError(_("This test is closed. Publish another."))
-        present = set(test.examinees.filter(preview=False).values_list("name", flat=True))
-        if again := [person.name for person in persons if person.name in present]:
+        standing = test.examinees.filter(preview=False).exclude(attempt__voided=True)
+        present = set(map(learners.key_of, standing.values_list("name", flat=True)))
+        if again := [person.name for person in persons if learners.key_of(person.name) in present]:
             raise UserError(_("This test already has %s. Leave them out, or tell them apart.") % listed(again))
-        return enrol(test, persons)
+        added = enrol(test, persons, trusted=True)
+        detail = {"count": len(added), "people": [each.pk for each in added]}
+        Act.objects.create(test=test, actor=actor, kind="add_people", detail=detail)
+        return added
 
 
 def walk_in(test: Test, name: str, ticket: str) -> Examinee:

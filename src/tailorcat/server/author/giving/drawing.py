@@ -37,7 +37,7 @@ def of_method(test: Test) -> list[Chart]:
 
 def of_person(attempt: Attempt, standings: Standings, name: str) -> list[Chart]:
     test, answers = attempt.test, insight.answers_of(attempt)
-    if not len(answers.items):
+    if attempt.voided or not len(answers.items):
         return []
     if name == "path":
         standing = standings.of_attempt(attempt.pk)
@@ -59,9 +59,12 @@ def of_analysis(test: Test, standings: Standings, **about: str) -> list[Chart]:
 
 def report(test: Test, standings: Standings, lines: Sequence[Line]) -> str:
     """Like the other downloads, it is in English."""
-    parts: list[Table | Chart | str] = [
-        "These results are final." if standings.final else "These results are provisional until the test is closed."
-    ]
+    so_far = (
+        "Each result is final on finishing."
+        if test.frozen
+        else "These results are provisional until the test is closed."
+    )
+    parts: list[Table | Chart | str] = ["These results are final." if standings.final else so_far]
     if test.mode == Test.Mode.SIMULATED:
         parts.append("Simulated: a computer made up these people and their answers.")
     parts += of_grades(test, lines)
@@ -92,10 +95,17 @@ def _people(lines: Sequence[Line]) -> Table:
             line.seat.name,
             line.grade and whole(line.grade.percent),
             line.grade and f"{whole(line.grade.low)} to {whole(line.grade.high)}",
-            line.level and line.level.name + " (borderline)" * bool(line.level.others),
+            line.level and line.given + _qualified(line),
+            ", ".join(f"{name} {chance}%" for name, chance in line.chances) or None,
             line.seat.state.value,
         )
         for line in lines[:REPORTED_ROWS]
     ]
     caption = f"These are the first {len(rows):,} of {len(lines):,}. The CSV lists all." if lines[len(rows) :] else ""
-    return Table("Each person", ("name", "percent", "likely range", "level", "state"), rows, caption)
+    return Table("Each person", ("name", "percent", "likely range", "level", "likeliest", "state"), rows, caption)
+
+
+def _qualified(line: Line) -> str:
+    if line.seat.set_level:
+        return " (set by the author)"
+    return " (borderline)" if line.level and line.level.others else ""

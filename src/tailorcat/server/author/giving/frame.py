@@ -24,9 +24,14 @@ TABS = {
     "test_people": _("People"),
     "test_results": _("Results"),
     "test_questions": _("Questions"),
+    "test_growth": _("Growth"),
     "test_history": _("History"),
 }
-_TAB_OF = {"slips": "people", "delete": "people", "person": "results", "question": "questions"}
+_TAB_OF = {
+    **dict.fromkeys(("slips", "delete", "link"), "people"),
+    **dict.fromkeys(("person", "void", "set_level", "sheets", "length"), "results"),
+    "question": "questions",
+}
 
 
 def of_test(view: View) -> View:

@@ -15,7 +15,7 @@ from tailorcat.server.author.giving.questions import Finding, findings
 from tailorcat.server.author.giving.results import figures
 from tailorcat.server.author.owned import author_of
 from tailorcat.server.models import Attempt, Test
-from tailorcat.server.services import amending, gradebook, people, releases
+from tailorcat.server.services import amending, gradebook, learners, people, releases
 
 
 class ExtraTimeForm(forms.Form):
@@ -54,7 +54,10 @@ def person(request: HttpRequest, test: Test, person: int) -> HttpResponse:
         code=people.code_of(examinee),
         topics=standing.topics if standing and standings.summary["topics"] != [""] else (),
         steps=steps,
-        drawn=any(step["answer"] and not step["finding"].withdrawn for step in steps),
+        remark=gradebook.remarks(test, [line.seat]).get(person),
+        others=learners.sittings(examinee).exclude(pk=person),
+        drawn=line.seat.state != gradebook.State.VOIDED
+        and any(step["answer"] and step["finding"].scored for step in steps),
         form=form,
     )
 
@@ -84,7 +87,7 @@ def _steps(attempt: Attempt, by_place: list[Finding]) -> list[dict[str, Any]]:
 @of_test
 @require_POST
 def accept(request: HttpRequest, test: Test, person: int) -> HttpResponse:
-    attempt = get_object_or_404(test.attempts, examinee_id=person, preview=False)
+    attempt = get_object_or_404(test.attempts, examinee_id=person, preview=False, voided=False)
     accepted = "undo" not in request.POST
     if attempt.incomplete and attempt.accepted != accepted:
         people.accept(attempt, author_of(request), accepted)
@@ -95,7 +98,8 @@ def accept(request: HttpRequest, test: Test, person: int) -> HttpResponse:
 def delete(request: HttpRequest, test: Test, person: int) -> HttpResponse:
     examinee = get_object_or_404(gradebook.examinees(test), pk=person)
     if request.method == "POST":
-        amending.delete_person(examinee, author_of(request))
+        amending.delete_person(examinee, author_of(request), everywhere="everywhere" in request.POST)
         messages.success(request, gettext("The person’s name, answers and results are deleted."))
         return redirect("test_people", test.pk)
-    return show(request, test, "delete", examinee=examinee)
+    others = learners.sittings(examinee).exclude(test=test)
+    return show(request, test, "delete", examinee=examinee, others=others)

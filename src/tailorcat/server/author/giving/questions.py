@@ -7,7 +7,7 @@ from string import ascii_uppercase
 from typing import TYPE_CHECKING, Any
 
 from django.contrib import messages
-from django.db.models import Count
+from django.db.models import Count, QuerySet, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -23,10 +23,10 @@ from tailorcat.server.author.giving import charts, meters, words
 from tailorcat.server.author.giving.frame import of_test, page_of, refusals_on, sent, show
 from tailorcat.server.author.giving.key_form import KeyForm
 from tailorcat.server.author.owned import author_of
-from tailorcat.server.models import Revision, Test
+from tailorcat.server.models import Answer, Revision, Test
 from tailorcat.server.rendering import html
 from tailorcat.server.services import amending, insight, releases
-from tailorcat.server.services.engines import engine_of
+from tailorcat.server.services.engines import Engine, engine_of
 from tailorcat.server.services.standings import Standings
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ MOST_TYPED = 50
 
 @dataclass(frozen=True)
 class Finding:
-    """What a class's answers say of one question. `expected` is None for one that is withdrawn."""
+    """What a class's answers say of one question. `expected` is None for one that is in nobody's result."""
 
     place: int
     revision: Revision
@@ -47,6 +47,8 @@ class Finding:
     right: int = 0
     expected: float | None = None
     reversed_key: float = 0
+    use: str = ""
+    """Empty, "pilot", "retired" (in the reference set, but not asked) or "withdrawn"."""
     flags: Mapping[str, str] = field(default_factory=dict)
     """The faults that the analysis found, in plain words."""
 
@@ -56,7 +58,11 @@ class Finding:
 
     @property
     def withdrawn(self) -> bool:
-        return self.expected is None
+        return self.use == "withdrawn"
+
+    @property
+    def scored(self) -> bool:
+        return self.expected is not None
 
     @property
     def suspect(self) -> bool:
@@ -83,7 +89,22 @@ def findings(test: Test, standings: Standings) -> list[Finding]:
     """By place."""
     columns = (standings.items[name].tolist() for name in ("place", "answers", "right", "expected", "reversed_key"))
     rows = {place: rest for place, *rest in zip(*columns, strict=True)}
-    return [Finding(place, revision, *rows.get(place, ())) for place, revision in engine_of(test).revisions.items()]
+    engine = engine_of(test)
+    if engine.pilot_places:
+        piloted = _standing(test).filter(place__in=engine.pilot_places).values_list("place")
+        rows |= {place: rest for place, *rest in piloted.annotate(Count("pk"), Sum("counted"))}
+    found = (Finding(place, revision, *rows.get(place, ())) for place, revision in engine.revisions.items())
+    return [replace(each, use=use_of(engine, each.place)) for each in found]
+
+
+def use_of(engine: Engine, place: int) -> str:
+    if place in engine.indexes:
+        return engine.bank.items[engine.indexes[place]].use
+    return "pilot" if place in engine.pilot_indexes else "withdrawn"
+
+
+def _standing(test: Test) -> QuerySet[Answer]:
+    return test.answers.filter(attempt__preview=False, attempt__voided=False)
 
 
 def _analysis(request: HttpRequest, test: Test, standings: Standings) -> "Analysis | None":
@@ -93,7 +114,7 @@ def _analysis(request: HttpRequest, test: Test, standings: Standings) -> "Analys
 
 
 def _flagged(finding: Finding, analysis: "Analysis | None") -> Finding:
-    if analysis is None or finding.withdrawn:
+    if analysis is None or finding.use:
         return finding
     from tailorcat.lab.analysis.items import TOO_FEW
 
@@ -157,7 +178,7 @@ def question(request: HttpRequest, test: Test, place: int) -> HttpResponse:
 
 
 def _chart_names(finding: Finding, analysis: "Analysis | None") -> list[str]:
-    if analysis is None or not finding.answers:
+    if analysis is None or finding.use or not finding.answers:
         return []
     options = analysis.per_item.options(analysis.place_of(finding.revision.item.id))
     return ["curve", "options"] if options and finding.answers >= FEW_ANSWERS else ["curve"]
@@ -165,11 +186,19 @@ def _chart_names(finding: Finding, analysis: "Analysis | None") -> list[str]:
 
 def _tally(test: Test, place: int, asked: Question, media: Callable[[str], str]) -> dict[str, Any]:
     """How often each option was chosen, or each answer typed."""
-    answers = test.answers.filter(place=place, attempt__preview=False)
-    groups = list(answers.values_list("response", "counted").annotate(Count("pk")))
+    answers = _standing(test).filter(place=place)
+    groups = list(answers.values_list("response", "counted").annotate(count=Count("pk")).order_by("-count"))
+    spellings: dict[str, str] = {}
+
+    def commonest(typed: str) -> str:
+        """Spellings that are marked alike are counted together."""
+        typed = " ".join(typed.split())
+        exact = asked.case_sensitive or asked.kind == "numeric"
+        return spellings.setdefault(typed if exact else typed.casefold(), typed)
+
     counts: Counter[Any] = Counter()
     for response, counted, count in groups:
-        for each in response if asked.options else [(" ".join(response.split()), bool(counted))]:
+        for each in response if asked.options else [(commonest(response), bool(counted))]:
             counts[each] += count
     rows: list[tuple[str, bool, int]]
     if asked.options:
@@ -186,6 +215,19 @@ def _tally(test: Test, place: int, asked: Question, media: Callable[[str], str])
 def _letter(option: int) -> str:
     """As the analysis names it."""
     return ascii_uppercase[option : option + 1] or str(option + 1)
+
+
+@of_test
+@require_POST
+def accept_answer(request: HttpRequest, test: Test, place: int) -> HttpResponse:
+    get_object_or_404(test.entries, place=place)
+    try:
+        amending.accept_answer(test, place, request.POST.get("answer", "").replace("\0", ""), author_of(request))
+    except UserError as error:
+        messages.error(request, str(error))
+    else:
+        messages.success(request, _("The answer is accepted, and everyone is scored again."))
+    return redirect("test_question", test.pk, place)
 
 
 @of_test

@@ -11,10 +11,11 @@ from django.utils.translation import gettext_lazy as _
 
 from tailorcat.server.author.giving import charts, meters
 from tailorcat.server.author.giving.frame import of_test, page_of, show
+from tailorcat.server.author.giving.length import shortfall
 from tailorcat.server.author.giving.questions import findings
 from tailorcat.server.author.giving.roster import folded, sought
 from tailorcat.server.models import Test
-from tailorcat.server.services import gradebook, releases
+from tailorcat.server.services import gradebook, learners, releases
 from tailorcat.server.services.engines import engine_of
 from tailorcat.server.services.gradebook import Line, Score, State
 from tailorcat.server.services.standings import Standings, whole
@@ -36,13 +37,15 @@ def results(request: HttpRequest, test: Test) -> HttpResponse:
     if "chart" in request.GET:
         return charts.of_class(test, request.GET["chart"])
     standings = releases.standings_of(test)
-    lines = gradebook.lines(test, standings, gradebook.seats(gradebook.examinees(test)))
+    seats = gradebook.seats(gradebook.examinees(test))
+    lines = gradebook.lines(test, standings, seats)
     percents = [line.grade.percent for line in lines if line.grade]
     counts = Counter(line.seat.state for line in lines)
     sort = request.GET.get("sort", "")
     sort = sort if sort.removeprefix("-") in COLUMNS else "name"
     wanted = {seat.pk for seat in sought(request, (line.seat for line in lines))}
     page = page_of(request, _sorted([line for line in lines if line.seat.pk in wanted], sort))
+    remarks = gradebook.remarks(test, [line.seat for line in page])
     return show(
         request,
         test,
@@ -55,8 +58,10 @@ def results(request: HttpRequest, test: Test) -> HttpResponse:
         levels=_by_level(test, lines),
         topics=_by_topic(test, standings),
         suspects=[each for each in findings(test, standings) if each.suspect],
+        short=shortfall(test, lines),
         page=page,
-        rows=[(line, figures(line.grade)) for line in page],
+        rows=[(line, figures(line.grade), remarks.get(line.seat.pk)) for line in page],
+        moved=_sorted([line for line in lines if line.moved], "name") if standings.final else [],
         namesakes=_namesakes(lines),
         headings=_headings(test, sort),
     )
@@ -73,7 +78,8 @@ def figures(score: Score | None) -> dict[str, Any] | None:
 
 def _namesakes(lines: list[Line]) -> set[int]:
     """An open link lets someone start again under the same name, which the author should see."""
-    names = {line.seat.pk: " ".join(line.seat.name.casefold().split()) for line in lines if line.seat.attempt}
+    seats = (line.seat for line in lines if line.seat.attempt and line.seat.state != State.VOIDED)
+    names = {seat.pk: learners.key_of(seat.name) for seat in seats}
     counts = Counter(names.values())
     return {person for person, name in names.items() if counts[name] > 1}
 
@@ -99,7 +105,7 @@ def _headings(test: Test, sort: str) -> list[dict[str, Any]]:
 
 
 def _by_level(test: Test, lines: list[Line]) -> list[dict[str, Any]]:
-    counts = Counter((line.level.name, bool(line.level.others)) for line in lines if line.level)
+    counts = Counter((line.given, bool(line.level.others) and not line.seat.set_level) for line in lines if line.level)
     return [
         {"name": name, "cut": cut, "count": counts[name, False] + counts[name, True], "borderline": counts[name, True]}
         for name, cut in reversed(test.levels)

@@ -12,9 +12,10 @@ from django.utils.translation import ngettext
 from tailorcat.server.author.giving.fields import roster_field
 from tailorcat.server.author.giving.frame import of_test, page_of, refusals_on, sent, show
 from tailorcat.server.author.giving.watching import qr_code
+from tailorcat.server.author.owned import author_of
 from tailorcat.server.models import Examinee, Test
 from tailorcat.server.services import gradebook, people, publishing
-from tailorcat.server.services.gradebook import Seat
+from tailorcat.server.services.gradebook import Seat, State
 
 SLIPS_A_PAGE = 200
 
@@ -42,7 +43,7 @@ def roster(request: HttpRequest, test: Test) -> HttpResponse:
     form = AddForm(sent(request))
     if form.is_valid():
         with refusals_on(form, "roster"):
-            count = len(people.extend_roster(test, form.cleaned_data["roster"]))
+            count = len(people.extend_roster(test, form.cleaned_data["roster"], author_of(request)))
             messages.success(request, ngettext("%d person was added.", "%d people were added.", count) % count)
             return redirect("test_people", test.pk)
     page = page_of(request, sought(request, gradebook.seats(gradebook.examinees(test))))
@@ -51,11 +52,13 @@ def roster(request: HttpRequest, test: Test) -> HttpResponse:
 
 @of_test
 def slips(request: HttpRequest, test: Test) -> HttpResponse:
-    page = page_of(request, sought(request, gradebook.seats(gradebook.examinees(test))), SLIPS_A_PAGE)
+    seats = gradebook.seats(gradebook.examinees(test).exclude(attempt__voided=True))
+    page = page_of(request, sought(request, seats), SLIPS_A_PAGE)
     link = publishing.join_link(test)
     return show(request, test, "slips", page=page, coded=_coded(page), link=link, qr=qr_code(link))
 
 
 def _coded(seats: Iterable[Seat]) -> list[tuple[Seat, str]]:
     examinees = Examinee.objects.in_bulk([seat.pk for seat in seats])
-    return [(seat, people.code_of(examinees[seat.pk])) for seat in seats if seat.pk in examinees]
+    present = (seat for seat in seats if seat.pk in examinees)
+    return [(seat, "" if seat.state == State.VOIDED else people.code_of(examinees[seat.pk])) for seat in present]

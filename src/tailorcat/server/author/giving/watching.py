@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 import segno
 from django.contrib import messages
-from django.db.models import Case, Count, When
+from django.db.models import Case, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.safestring import SafeString, mark_safe
@@ -17,7 +17,7 @@ from tailorcat.server.author.giving.fields import TimesForm
 from tailorcat.server.author.giving.frame import of_test, page_of, refusals_on, sent, show
 from tailorcat.server.author.owned import author_of
 from tailorcat.server.examinee.identity import sign_in
-from tailorcat.server.models import Answer, Test
+from tailorcat.server.models import Test
 from tailorcat.server.services import gradebook, people, publishing, releases
 from tailorcat.server.services.gradebook import State
 
@@ -39,7 +39,8 @@ def overview(request: HttpRequest, test: Test) -> HttpResponse:
         link=link,
         qr=qr_code(link),
         only_here=urlsplit(link).hostname in ("localhost", "127.0.0.1", "::1"),
-        stock=test.entries.filter(withdrawn=False).count(),
+        stock=test.entries.filter(withdrawn=False, use="").count(),
+        pilots=test.entries.filter(withdrawn=False, use="pilot").count(),
         settings=[(method_fields.label_of(name), value) for name, value in changed.items() if name != "method"],
         **_class(request, test),
     )
@@ -58,8 +59,7 @@ def _class(request: HttpRequest, test: Test) -> dict[str, Any]:
         # A class keeps its places. In a crowd, those still sitting come first.
         everyone = everyone.order_by(Case(When(attempt__stop="", then=0), default=1), "pk")
     seats = gradebook.seats(everyone[max(page.start_index() - 1, 0) : page.end_index()])
-    answers = Answer.objects.filter(attempt_id__in=[seat.attempt for seat in seats if seat.attempt])
-    answered = dict(answers.values_list("attempt_id").annotate(Count("pk")))
+    answered = gradebook.answer_counts(test, seats)
     return {
         "page": page,
         "seats": [(seat, answered.get(seat.attempt or 0, 0)) for seat in seats],
