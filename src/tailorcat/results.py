@@ -368,8 +368,13 @@ def _grade_cell(grades: Mapping[str, Any], name: str, person: int) -> str | None
         return value and str(value)
     if name == "passed":
         chance = grades["pass_probability"][person]
-        return f"pass {chance:.0%}" if value else f"fail {1 - chance:.0%}"
-    return f"{value} {grades[f'{name}_probability'][person]:.0%}"
+        return f"pass {as_chance(chance)}" if value else f"fail {as_chance(1 - chance)}"
+    return f"{value} {as_chance(grades[f'{name}_probability'][person])}"
+
+
+def as_chance(share: float) -> str:
+    """Nothing is rounded up to a certainty."""
+    return ">99%" if 0.99 < share < 1 else f"{share:.0%}"
 
 
 def _spelt_out(value: Any) -> Any:

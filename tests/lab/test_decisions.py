@@ -36,6 +36,12 @@ def test_replay_counts_wrong_passes_and_fails_under_every_method(method):
     assert "flattered by shared answers" in results.notes[-1]
 
 
+@pytest.mark.parametrize("method", ["pyramidal", "stradaptive", "irt"])
+def test_in_folds_the_intervals_of_percent_hold(method):
+    percent, whole = tailorcat.replay(MARKS, method=method, length=10).percent, 100 * MARKS.mean(axis=1)
+    assert np.mean((percent.low <= whole) & (whole <= percent.high)) > 0.8
+
+
 def test_the_whole_test_is_the_reference_set_and_asking_all_of_it_makes_no_error():
     bank = TRUTH.with_columns(in_reference=np.arange(36) < 20)
     options = {"bank": bank, "method": "fixed", "length": 36, "cut": 50, "levels": LEVELS}
@@ -85,11 +91,11 @@ def test_pilots_touch_no_study(use, tmp_path, monkeypatch):
 def test_half_a_real_exam_correlates_highly_yet_passes_many_who_failed(shared):
     """By number right, random halves of this exam correlate .975 with it, and at a cut of 30 pass 16% who failed."""
     record = tailorcat.read_responses(shared / "data" / "responses" / "medical100.csv")
-    halves = [tailorcat.replay(record, method="fixed", length=50, cut=30, seed=seed) for seed in range(3)]
-    assert halves[0].summary["random_form_pearson"] == pytest.approx(0.975, abs=0.003)
+    found = [tailorcat.replay(record, method="fixed", length=50, cut=30, seed=seed) for seed in range(30)]
     failed = record.answers.number_right() < 30
-    passed = [each.percent.estimate[failed] >= 30 for each in halves]
-    assert np.mean(passed) == pytest.approx(0.16, abs=0.05)
+    assert np.mean([each.answers.number_right()[failed] >= 15 for each in found]) == pytest.approx(0.16, abs=0.03)
+    assert found[0].summary["random_form_pearson"] == pytest.approx(0.975, abs=0.003)
+    assert found[0].summary["whole_test_failed"] == failed.sum()
 
 
 def test_the_licensure_example_gives_both_errors_by_length(tmp_path, monkeypatch):

@@ -22,7 +22,7 @@ from tailorcat.lab.precision import MOST_LENGTH
 from tailorcat.lab.score import recorded_fit
 from tailorcat.lab.settings import CutScale, Placing
 from tailorcat.methods.cuts import check_levels
-from tailorcat.results import Result, Table, plain
+from tailorcat.results import Result, Table, as_chance, plain
 from tailorcat.settings import take
 
 SOURCES = {"labels": "suggested by the questions' labels", "people": "suggested by people of known level"}
@@ -70,7 +70,9 @@ class Cuts(Result):
             f"With {self.length} items, expect about {self.accuracy.exact:.0%} of people to get the level that the "
             "whole reference set would give them"
         )
-        accuracy += f", and {self.accuracy.within_one:.0%} to be within one level." if len(rows) > 2 else "."
+        accuracy += (
+            f", and {as_chance(min(self.accuracy.within_one, 0.999))} to be within one level." if len(rows) > 2 else "."
+        )
         listed = ", ".join(f"{name}={start:g}" for name, start in self.levels.items())
         use = f"--cut {self.starts[1].percent:g}" if list(self.levels) == ["fail", "pass"] else f'--levels "{listed}"'
         table = Table(title, ("level", "percent", "raw score", "theta"), rows, digits=2)

@@ -1,6 +1,8 @@
 """What an adaptive test would have done with answers already collected."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import astuple, dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,12 +11,14 @@ from tailorcat.arrays import Floats, Ints
 from tailorcat.bank import Bank
 from tailorcat.draws import Stream, person_keys, uniform
 from tailorcat.errors import UserError
+from tailorcat.grading import Percent
 from tailorcat.lab.decisions import ERRORS, FLATTERED, decision_fields
 from tailorcat.lab.examinees import Recorded
 from tailorcat.lab.inputs import on_items, read_matched
 from tailorcat.lab.piloting import learning_pilots, pilot_notes
 from tailorcat.methods.plan import Plan
 from tailorcat.models.agreement import lowest_if_undefined, pearson, spearman
+from tailorcat.models.calibration.fit import calibrated_bank
 from tailorcat.models.joint.final import FinalFit
 from tailorcat.models.joint.sources import counted_in, refuse_overlap, with_source
 from tailorcat.responses import Answers, Responses, numbers_of
@@ -72,17 +76,18 @@ def _in_folds(plan: Plan, bank: Bank, record: Responses, progress: Progress | No
         raise UserError(f"{record.name} has one person, so no others to learn the items from. Give a bank.")
     shuffled = shuffle(record, plan.design.seed)
     folds = [np.sort(fold) for fold in np.array_split(shuffled, min(FOLDS, count))]
-    parts = []
-    for fold in folds:
-        others = record.answers.take(np.setdiff1d(shuffled, fold))
-        parts.append(run(plan.build(plan.method_class.pretest(bank, others)), some_of(record, fold), progress))
+    parts = [
+        run(plan.build(plan.method_class.pretest(bank, _others(record, fold))), some_of(record, fold), progress)
+        for fold in folds
+    ]
     order = np.argsort(np.concatenate(folds))
     said = (
         "No item statistics were given, so each person's items were described from other people's answers, "
         f"in {'five' if len(folds) == FOLDS else len(folds)} folds."
     )
     answers = Answers.stack([part.answers for part in parts]).take(order)
-    joint = FinalFit(bank, answers, np.full(count, np.nan) if record.prior is None else record.prior)
+    learner = FinalFit(bank, answers, np.full(count, np.nan) if record.prior is None else record.prior)
+    joint = _Folded(record, folds, parts, order, learner.learned)
     return Results(
         plan.design.method,
         bank,
@@ -95,6 +100,36 @@ def _in_folds(plan: Plan, bank: Bank, record: Responses, progress: Progress | No
         (said, *dict.fromkeys(note for part in parts for note in part.notes)),
         grades=grades_of(plan.design, joint),
     )
+
+
+@dataclass(frozen=True, eq=False)
+class _Folded:
+    """Percent from curves that the other folds taught. The answers asked would not do alone: a test that keeps
+    everyone near half right makes unknown items, and so people, seem all alike."""
+
+    record: Responses
+    folds: list[Ints]
+    parts: list[Results]
+    order: Ints
+    learned: Callable[[], Bank]
+
+    @cached_property
+    def _fits(self) -> list[FinalFit]:
+        fits = []
+        for fold, part in zip(self.folds, self.parts, strict=True):
+            known = part.bank if part.bank.has("b") else calibrated_bank(part.bank, _others(self.record, fold))
+            fits.append(FinalFit(known, part.answers, np.full(len(fold), np.nan), frozen=True))
+        return fits
+
+    def percent(self) -> Percent:
+        return Percent(*np.hstack([astuple(fit.percent()) for fit in self._fits])[:, self.order])
+
+    def reaching(self, percent: float) -> Floats:
+        return np.concatenate([fit.reaching(percent) for fit in self._fits])[self.order]
+
+
+def _others(record: Responses, fold: Ints) -> Answers:
+    return record.answers.take(np.delete(np.arange(len(record.ids)), fold))
 
 
 def shuffle(record: Responses, seed: int) -> Ints:
