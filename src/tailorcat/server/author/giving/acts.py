@@ -11,7 +11,7 @@ def describe(act: Act) -> str:
     detail = act.detail
     match act.kind:
         case "add_people":
-            return ngettext("Added %(count)d person.", "Added %(count)d people.", detail["count"]) % detail
+            words = ngettext("Added %(count)d person.", "Added %(count)d people.", detail["count"])
         case "accept_answer":
             words = ngettext(
                 "Accepted “%(answer)s” for question %(item)s. %(answers_changed)d mark changed.",

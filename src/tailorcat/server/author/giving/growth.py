@@ -16,6 +16,7 @@ from tailorcat.server.author.giving.frame import of_test, page_of, show
 from tailorcat.server.author.giving.roster import folded
 from tailorcat.server.models import Test
 from tailorcat.server.services import comparing
+from tailorcat.server.services.engines import engine_of
 from tailorcat.server.services.gradebook import Line
 from tailorcat.server.services.standings import whole
 
@@ -36,11 +37,16 @@ class Row(NamedTuple):
 
     def shown(self) -> dict[str, Any]:
         found = self.difference
+        # A person's percents are those of their results. The change must agree with the figures beside it.
+        before, after = (whole(each) if self.lines else round(each, 1) for each in (self.before, self.after))
+        ends = {"low": found.low, "high": found.high}
         return {
             "seat": self.lines and self.lines[1].seat,
-            "before": whole(self.before),
-            "after": whole(self.after),
-            **{name: _signed(getattr(found, name)) for name in ("change", "low", "high")},
+            "before": before,
+            "after": after,
+            "change": _signed(after - before, 0 if self.lines else 1),
+            # Near zero a decimal is kept, so that a range which just misses zero is not shown to reach it.
+            **{name: _signed(end, 0 if self.lines and abs(end) >= 1 else 1) for name, end in ends.items()},
             "verdict": VERDICTS[found.verdict],
             "tone": {"grew": "success", "declined": "warning"}.get(found.verdict, "plain"),
         }
@@ -117,13 +123,12 @@ def _compared(before: Test, after: Test) -> tuple[Row | None, list[Row], list[Li
         return None, [], alone
     pairs.sort(key=lambda pair: folded(pair[1].seat.name))
     old, new = (Percent(*np.array([line.grade for line in lines]).T[:3]) for lines in zip(*pairs, strict=True))
-    change = change_between(old, new, questions=questions)
+    change = change_between(old, new, questions=questions, bank=engine_of(before).bank)
     each = zip(pairs, old.estimate.tolist(), new.estimate.tolist(), change.persons, strict=True)
     rows = [Row(pair, first, second, found) for pair, first, second, found in each if found]
     group = Row(None, float(old.estimate.mean()), float(new.estimate.mean()), change.group) if change.group else None
     return group, rows, alone
 
 
-def _signed(points: float) -> str:
-    """Under one point it keeps a decimal, so that an interval which just misses zero is not shown to reach it."""
-    return f"{points:+.{0 if abs(points) >= 1 else 1}f}".replace("-", "−")
+def _signed(points: float, decimals: int) -> str:
+    return f"{points:+.{decimals}f}".replace("-", "−") if points else "0"

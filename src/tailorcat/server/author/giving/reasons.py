@@ -34,14 +34,12 @@ def why(score: Score, account: Account, *, frozen: bool) -> list[str]:
         said.append(_("It also matters which answers were right: some questions tell more, and some can be guessed."))
     pull = _sign(score.percent - account.alone)
     if pull and pull == _sign(account.typical - account.alone):
-        said.append(_("Their answers alone point to about %(alone)d%%."))
-        said.append(
-            _("Luck plays a part in a short test, so the estimate is drawn up, towards the average of %(group)s.")
+        luck = (
+            _("Luck plays a part in a short test, so the result is drawn up, towards the average of %(group)s.")
             if pull > 0
-            else _(
-                "Luck plays a part in a short test, so the estimate is drawn down, towards the average of %(group)s."
-            )
+            else _("Luck plays a part in a short test, so the result is drawn down, towards the average of %(group)s.")
         )
+        said.append(_("Their answers alone point to about %(alone)d%%.") + " " + luck)
     said.append(_("Nine times in ten, the true figure is in the likely range: here %(low)d%% to %(high)d%%."))
     return [each % figures for each in said]
 
