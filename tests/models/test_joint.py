@@ -112,3 +112,10 @@ def test_any_answers_give_finite_ordered_results(seed, kind):
     assert np.isfinite(list(found.parameters().values())).all()
     bounds = [100 * right, percent.low, percent.estimate, percent.high, 100 * (1 - wrong)]
     assert (np.diff(bounds, axis=0) > -1e-9).all()
+
+
+def test_strata_tell_of_difficulty_as_labels_do():
+    marks, order = made_up.answers(made_up.bank(12), 20, missing=0.5)[1], np.arange(12) // 4 + 1
+    banks = Bank.of(12, stratum=order), Bank.of(12, level=order), Bank.of(12)
+    by_strata, by_labels, by_nothing = (final(bank, marks).percent().estimate.tolist() for bank in banks)
+    assert by_strata == by_labels != by_nothing

@@ -45,7 +45,8 @@ class Features:
         design, offset = np.zeros((len(bank), 3, TYPICAL)), np.zeros((len(bank), 3))
         design[:, SLOPE, TYPICAL_SLOPE] = design[:, INTERCEPT, TYPICAL_INTERCEPT] = 1
         # Classical p-values come from some other group of people, so they too count for their order alone.
-        hardness = max(-bank.column("p_value"), bank.column("level"), key=lambda values: np.isfinite(values).sum())
+        orders = -bank.column("p_value"), bank.column("level"), bank.column("stratum")
+        hardness = max(orders, key=lambda values: np.isfinite(values).sum())
         labelled = np.isfinite(hardness)
         design[:, INTERCEPT, NEWCOMER_EFFECT] = ~bank.reference
         if len(scale := np.sort(hardness[labelled & bank.reference])) and np.ptp(scale) > 0:
