@@ -8,6 +8,7 @@ import os
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from tailorcat.server.lti.settings import configure
 from tailorcat.server.running.folder import Folder
 from tailorcat.server.running.options import Keeping
 
@@ -34,7 +35,9 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
+    "ninja",  # Without it, the API's documentation would load from another host.
     "tailorcat.server",
+    "tailorcat.server.api",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -105,3 +108,5 @@ LOGGING = {
     "loggers": {"django.security.DisallowedHost": {"level": "CRITICAL"}},
     "root": {"handlers": ["stderr"], "level": "ERROR"},
 }
+
+configure(globals())

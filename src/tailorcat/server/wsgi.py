@@ -24,7 +24,6 @@ BRIEF = re.compile(r"/t/[^/]+/[^/]*")
 """The paths whose requests are many and quick. An author's slow page or a large picture must not hold them up."""
 
 
-
 def _without_accounts() -> WSGIHandler:
     """Examinees have no session, so their requests can skip a tenth of the work."""
     whole = settings.MIDDLEWARE

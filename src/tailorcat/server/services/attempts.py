@@ -44,7 +44,7 @@ class Turn:
 
 def begin(examinee: Examinee, prior: float | None = None) -> Turn:
     """Start the examinee's one attempt, or go on with it. `prior` is their answer to the entry question, from 1."""
-    with writing():
+    with writing(f"examinee {examinee.pk}"):
         if started := hot_queries.attempt_id_of(examinee.pk):
             return current(started)
         test, now = hot_queries.test_where("id", examinee.test_id), timezone.now()
@@ -78,7 +78,7 @@ def answer(attempt_id: int, number: int, response: Response, check: Callable[[At
     Raises AskAgain, and stores nothing, for a response that cannot be marked. `check` raises if the attempt is not
     the caller's.
     """
-    with writing():
+    with writing(f"attempt {attempt_id}"):
         turn, now = _read(attempt_id), timezone.now()
         if check:
             check(turn.attempt)
@@ -102,7 +102,7 @@ def contradicts(attempt: Attempt, number: int, response: Response) -> bool:
 
 def save_draft(attempt_id: int, number: int, response: Response) -> None:
     """Keep what is selected or typed so far. It is stored as sent, in the order shown."""
-    with writing():
+    with writing(f"attempt {attempt_id}"):
         turn = _read(attempt_id)
         fits = len(response) <= limits.TYPED_CHARACTERS.most and "\0" not in str(response)
         if fits and turn.step and turn.step.number == number and not _overdue(turn.attempt, timezone.now() - GRACE):
@@ -111,14 +111,14 @@ def save_draft(attempt_id: int, number: int, response: Response) -> None:
 
 def run_out(attempt_id: int) -> Turn:
     """The examinee's clock shows zero, so nothing more is on its way. The attempt ends if the server's clock agrees."""
-    with writing():
+    with writing(f"attempt {attempt_id}"):
         turn = _read(attempt_id)
         return end(attempt_id) if _overdue(turn.attempt, timezone.now()) else turn
 
 
 def end(attempt_id: int) -> Turn:
     """End an attempt whose time is up or whose test has closed. What was selected by then counts."""
-    with writing():
+    with writing(f"attempt {attempt_id}"):
         turn = _read(attempt_id)
         if turn.step is None:
             # A voided attempt that was left running would fall due for ever.
@@ -211,10 +211,12 @@ def _go_on(attempt: Attempt, engine: Engine, answered: list[tuple[int, int, int]
 def _met_before(examinee: Examinee) -> list[int]:
     if examinee.learner_id is None:
         return []
-    lineages = Step.objects.filter(attempt__examinee__learner_id=examinee.learner_id).values("revision__lineage")
-    return list(
-        Entry.objects.filter(test_id=examinee.test_id, revision__lineage__in=lineages).values_list("place", flat=True)
+    # By place in the bank: a question is familiar even if its key or wording has been mended since.
+    steps = Step.objects.filter(
+        attempt__examinee__learner_id=examinee.learner_id, revision__bank__tests=examinee.test_id
     )
+    met = Entry.objects.filter(test_id=examinee.test_id, revision__position__in=steps.values("revision__position"))
+    return list(met.values_list("place", flat=True))
 
 
 def _order(revision: Revision, seed: str) -> list[int]:

@@ -9,6 +9,7 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from tailorcat import __version__
+from tailorcat.server.lti.settings import INSTALLED as HAS_LTI
 from tailorcat.server.models import Attempt, Lease, Snapshot, Test
 from tailorcat.server.services import attempts, exposure, releases
 from tailorcat.server.services.cohorts import Cohort
@@ -82,6 +83,10 @@ class Worker:
                 # One test's trouble, or a full disk, must not stop the others. It is tried again from the start.
                 logging.getLogger(__name__).exception("Could not refit test %s", test.pk)
                 self._following.pop(test.pk, None)
+        if HAS_LTI:
+            from tailorcat.server.lti import working
+
+            working.tick()
 
     def _follow(self, test: Test) -> None:
         following = self._following.get(test.pk)

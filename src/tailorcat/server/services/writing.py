@@ -13,8 +13,8 @@ _ONE_WRITER = RLock()
 
 
 @contextmanager
-def writing() -> Iterator[None]:
-    """A transaction that no other writer overlaps.
+def writing(about: str = "") -> Iterator[None]:
+    """A transaction that no other writer overlaps. Those `about` different people may, where the database allows it.
 
     SQLite would see to that alone, but a thread that finds it busy sleeps and retries, where a lock hands over at once.
     """
