@@ -105,7 +105,7 @@ def test_a_teacher_defends_a_grade_in_autumn_and_finds_growth_in_spring(page):
     spring = Test.objects.latest("pk")
     sit_all(spring, abilities + 1, random)
     old, new = (set(test.answers.values_list("attempt__examinee__learner", "place")) for test in (autumn, spring))
-    assert {place for _learner, place in old & new} <= {wrong.place}
+    assert not old & new
     close(page)
     follow(page, "Growth")
     expect(page.locator("#class")).to_contain_text("Grew")

@@ -28,6 +28,11 @@ class Cohort:
     mean: float = 0.0
     sd: float = 1.0
 
+    @property
+    def footing(self) -> float:
+        """The mean of the prior by which each of them is scored."""
+        return self.mean - min(max(self.mean, -SAME_FOOTING), SAME_FOOTING)
+
 
 class Fit:
     """Give it the log with `extend`, as often as that grows, and call `improve`."""
@@ -87,8 +92,7 @@ class Fit:
     def abilities(self) -> Abilities:
         """Everyone's posterior from their answers alone: neither prior information nor coming early earns marks."""
         count = self.answers.n_persons
-        centre = self.cohort.mean - np.clip(self.cohort.mean, -SAME_FOOTING, SAME_FOOTING)
-        prior = np.full(count, centre), np.full(count, self.cohort.sd)
+        prior = np.full(count, self.cohort.footing), np.full(count, self.cohort.sd)
         people = Abilities.normal(self.people.mean, self.people.sd)
         # Sites made under the covariates are made again without them, so that equal answers get equal scores.
         redo = bool(self._covariates.any()) and not self.frozen

@@ -3,18 +3,18 @@
 import numpy as np
 
 from tailorcat.arrays import Ints
+from tailorcat.grading import Percent
 from tailorcat.models.grid import log_table, normalised
 from tailorcat.models.joint.evidence import SLOPE
 from tailorcat.models.joint.final import GRID
 from tailorcat.models.joint.fit import Fit
 from tailorcat.models.joint.prediction import TAIL, Forecaster
 from tailorcat.responses import Answers, offsets_of
-from tailorcat.results import Percent
 
 
 def running_percent(fit: Fit, items: Ints, marks: Ints) -> Percent:
     """(answers + 1,): before any answer, and then after each."""
-    forecaster = Forecaster(fit.items, fit.cohort.mean + fit.cohort.sd * GRID)
+    forecaster = Forecaster(fit.items, fit.cohort.footing + fit.cohort.sd * GRID)
     counts = (fit.items.counts * (fit.items.mean[:, SLOPE] > 0))[items]
     evidence = counts[:, None] * log_table(forecaster.chance[items])[2 * np.arange(len(items)) + marks]
     weights = normalised(np.vstack((-(GRID**2) / 2, evidence)).cumsum(axis=0))
@@ -24,4 +24,4 @@ def running_percent(fit: Fit, items: Ints, marks: Ints) -> Percent:
     )
     forecast = forecaster.forecast(so_far, weights)
     found = forecast.expected, forecast.quantile(TAIL), forecast.quantile(1 - TAIL)
-    return Percent(*(100 * count / so_far.n_items for count in found))
+    return Percent(*(100 * count / forecast.size for count in found))
