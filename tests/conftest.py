@@ -1,12 +1,15 @@
 import os
 from pathlib import Path
 
+import postgres
 import pytest
+from django.db import connections
 from hypothesis import settings
 
 pytest_plugins = ["browsing"]
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+ON_POSTGRES = os.environ.get("TEST_ON") == "postgres"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -18,6 +21,37 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("the ../shared folder of public data is absent")
     return SHARED
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    """PostgreSQL, shared by the tests that do not stop it."""
+    with postgres.Cluster(fsync="off") as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(request, django_db_modify_db_settings_parallel_suffix):
+    if ON_POSTGRES:
+        connections["default"].settings_dict.update(HOST="127.0.0.1", PORT=request.getfixturevalue("cluster").port)
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "sqlite_only: left out when TEST_ON=postgres")
+    config.addinivalue_line("markers", "postgres_only: left out unless TEST_ON=postgres")
+
+
+def _belongs(item):
+    """The run on PostgreSQL repeats only the tests that use Django's database, and none that needs a browser."""
+    if not ON_POSTGRES:
+        return not item.get_closest_marker("postgres_only")
+    uses = item.get_closest_marker("django_db") or {"db", "transactional_db"} & set(item.fixturenames)
+    return uses and "browser" not in item.fixturenames and not item.get_closest_marker("sqlite_only")
+
+
+def pytest_collection_modifyitems(config, items):
+    config.hook.pytest_deselected(items=[item for item in items if not _belongs(item)])
+    items[:] = filter(_belongs, items)
 
 
 @pytest.hookimpl(wrapper=True)

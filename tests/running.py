@@ -14,10 +14,12 @@ from http.cookies import SimpleCookie
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
+import postgres
 import pytest
 from lxml import html
 
 PATIENCE = 60
+_OURS = "DJANGO_", "TAILORCAT_", "DATABASE_URL"
 # Under nohup, hang-ups would be ignored by inheritance.
 _AS_IN_A_TERMINAL = None if os.name == "nt" else lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL)
 linux = pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc, or limits another process")
@@ -33,7 +35,7 @@ def until(found, what="it"):
 
 
 def _start(arguments, **how):
-    environment = {name: value for name, value in os.environ.items() if not name.startswith(("DJANGO_", "TAILORCAT_"))}
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(_OURS)}
     return subprocess.Popen([sys.executable, *map(str, arguments)], env=environment | how.pop("env", {}), **how)
 
 
@@ -66,9 +68,13 @@ def is_running(pid):
 
 
 class Server:
-    """`with Server(folder, "serve", bank) as server`. It keeps its port when started again."""
+    """`with Server(folder, "serve", bank) as server`. It keeps its port when started again.
 
-    def __init__(self, data, *arguments):
+    In place of the folder, `data` may be the URL of a PostgreSQL database.
+    """
+
+    def __init__(self, data, *arguments, env=None):
+        self.env = (env or {}) | ({"DATABASE_URL": data} if _is_url(data) else {})
         self.data, self.arguments, self.port, self.process = data, arguments, 0, None
 
     def __enter__(self):
@@ -82,9 +88,11 @@ class Server:
         self.arguments = arguments or self.arguments
         if self.process is None:
             self._logs = tempfile.TemporaryDirectory()
-        whole = ["-m", "tailorcat", *self.arguments, "--data", self.data, "--port", self.port]
+        whole = ["-m", "tailorcat", *self.arguments, "--port", self.port]
+        whole += [] if _is_url(self.data) else ["--data", self.data]
+        how = {"env": self.env, "start_new_session": True, "preexec_fn": _AS_IN_A_TERMINAL}
         with Path(self._logs.name, "out").open("w") as out, Path(self._logs.name, "err").open("w") as err:
-            self.process = _start(whole, stdout=out, stderr=err, start_new_session=True, preexec_fn=_AS_IN_A_TERMINAL)
+            self.process = _start(whole, stdout=out, stderr=err, **how)
         try:
             until(lambda: "Ctrl-C stops" in self.out or self.process.poll() is not None, "the server")
             assert self.process.poll() is None, self.err
@@ -130,7 +138,13 @@ class Server:
         return self.visitor().send("name", name=name).send("start")
 
 
+def _is_url(data):
+    return str(data).startswith("postgres://")
+
+
 def rows(data, query):
+    if _is_url(data):
+        return postgres.rows(data, query)
     with closing(sqlite3.connect(Path(data, "tailorcat.sqlite3"), timeout=PATIENCE, isolation_level=None)) as database:
         return database.execute(query).fetchall()
 

@@ -1,10 +1,11 @@
 """Examinees' requests, served by one thread. Those that have queued up share one transaction.
 
-Python runs one thread at a time and SQLite has one writer, so more threads would only get in each other's way. A
+Python runs one thread at a time and a chooser serves one, so more threads would only get in each other's way. A
 commit waits for the disk; sharing it lets the server go faster the more there is to do.
 """
 
 import logging
+import time
 from concurrent.futures import Future
 from io import BytesIO
 from queue import SimpleQueue
@@ -12,13 +13,15 @@ from threading import Thread
 from typing import Any
 
 from django.core.handlers.wsgi import WSGIHandler, WSGIRequest
-from django.db import DatabaseError, close_old_connections, connection
+from django.db import DatabaseError, Error, close_old_connections, connection
 from django.http.response import HttpResponseBase
 
-from tailorcat.server.services.writing import writing
+from tailorcat.server.services.writing import MustGoAlone, writing_together
 
 MOST = 16
 """The first of a convoy waits for the last."""
+IDLE_SECONDS = 1
+"""After so long a pause the connection is tried before it is used, since the database may have restarted."""
 
 Job = tuple[dict[str, Any], bytes, Future[HttpResponseBase]]
 
@@ -36,9 +39,12 @@ class Convoy:
 
     def _run(self) -> None:
         while True:
+            idle_from = time.monotonic()
             jobs = [self._jobs.get()]
             jobs += [self._jobs.get() for _ in range(min(self._jobs.qsize(), MOST - 1))]
             try:
+                if time.monotonic() - idle_from > IDLE_SECONDS:
+                    close_old_connections()
                 self.serve_all(jobs)
             except Exception as error:
                 logging.getLogger(__name__).exception("Could not serve a request")
@@ -60,12 +66,12 @@ class Convoy:
     def _together(self, jobs: list[Job]) -> list[HttpResponseBase]:
         """Every response, or none: after any failure all is undone, and each request is served again by itself."""
         try:
-            with writing():
+            with writing_together():
                 responses = [self._respond(job) for job in jobs]
                 # On a full disk SQLite can roll back by itself, and take the earlier requests' work with it.
                 if connection.needs_rollback or any(response.status_code >= 500 for response in responses):
                     raise DatabaseError
-        except DatabaseError:
+        except (Error, MustGoAlone):
             close_old_connections()
             return []
         return responses

@@ -10,13 +10,14 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from tailorcat.bank import Item
+from tailorcat.server.fields import Document, Words
 from tailorcat.server.stored import item_from_json
 
 
 class QuestionBank(models.Model):
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="banks")
-    name = models.CharField(max_length=200)
-    remarks = models.JSONField(default=list)
+    name = Words(max_length=200)
+    remarks = Document(default=list)
     """From the import: {"where", "reason", "skipped"} each."""
     source = models.CharField(max_length=64, blank=True)
     """A digest of what `serve BANK` imported, so that it is published once."""
@@ -29,7 +30,7 @@ class QuestionBank(models.Model):
 
 class Media(models.Model):
     bank = models.ForeignKey(QuestionBank, models.CASCADE, related_name="media")
-    name = models.CharField(max_length=255)
+    name = Words(max_length=255)
     data = models.BinaryField()
 
     class Meta:
@@ -42,7 +43,7 @@ class Revision(models.Model):
     bank = models.ForeignKey(QuestionBank, models.CASCADE, related_name="revisions")
     position = models.PositiveIntegerField()
     """The item's place in the bank, which all its revisions share."""
-    data = models.JSONField()
+    data = Document()
     lineage = models.UUIDField(default=uuid.uuid4, db_index=True)
     """Shared by revisions with the same wording and key, so that what was learned of one holds for the next."""
     current = models.BooleanField(default=True)
@@ -75,9 +76,9 @@ class Test(models.Model):
         PERCENT = "percent", _("Their percent and level")
 
     bank = models.ForeignKey(QuestionBank, models.PROTECT, related_name="tests")
-    title = models.CharField(max_length=200)
+    title = Words(max_length=200)
     slug = models.CharField(max_length=20, unique=True)
-    options = models.JSONField()
+    options = Document()
     """`Plan.options()`. Like the questions, they are fixed at publishing."""
     mode = models.CharField(max_length=12, choices=Mode, default=Mode.EXAM)
     access = models.CharField(max_length=12, choices=Access, default=Access.OPEN)
@@ -89,7 +90,7 @@ class Test(models.Model):
     """The author's time zone, in which this test's times are typed and shown."""
     ticket = models.UUIDField(null=True, unique=True)
     """Names the sending of the form that published it, so that sending it twice publishes once."""
-    levels = models.JSONField(default=list)
+    levels = Document(default=list)
     """[name, the least percent] for each level, rising from 0."""
     reference = models.CharField(max_length=32, blank=True)
     """Tests of one bank that share this have percents that can be compared."""
@@ -123,9 +124,9 @@ class Entry(models.Model):
     place = models.PositiveIntegerField()
     revision = models.ForeignKey(Revision, models.PROTECT, related_name="entries")
     """The question as it is shown and marked now. Each step names the revision that it showed."""
-    known = models.JSONField(default=dict)
+    known = Document(default=dict)
     """Fields of Item: what earlier tests had taught when this one was published."""
-    taught = models.JSONField(null=True)
+    taught = Document(null=True)
     """What this test's own answers add, once it is a closed exam: nine numbers of evidence, and their count."""
     use = models.CharField(max_length=8, blank=True)
     in_reference = models.BooleanField(default=False)
@@ -142,8 +143,8 @@ class Learner(models.Model):
     """One person across an author's tests."""
 
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="learners")
-    name = models.CharField(max_length=200)
-    key = models.CharField(max_length=255)
+    name = Words(max_length=200)
+    key = Words(max_length=255)
     """What a later roster knows them by."""
 
     class Meta:
@@ -153,7 +154,7 @@ class Learner(models.Model):
 class Examinee(models.Model):
     test = models.ForeignKey(Test, models.CASCADE, related_name="examinees")
     learner = models.ForeignKey(Learner, models.SET_NULL, null=True, related_name="examinees")
-    name = models.CharField(max_length=200)
+    name = Words(max_length=200)
     nonce = models.UUIDField(default=uuid.uuid4)
     """With the secret key, this gives the personal code, which is never stored."""
     code_digest = models.CharField(max_length=64)
@@ -183,11 +184,11 @@ class Attempt(models.Model):
     """The author has decided that it is graded although incomplete."""
     voided = models.BooleanField(default=False)
     """Its answers stay in the log, but teach nothing and earn no result."""
-    seen = models.JSONField(default=list)
+    seen = Document(default=list)
     """The places of the questions that the learner had met before."""
-    first_level = models.CharField(max_length=200, blank=True)
+    first_level = Words(max_length=200, blank=True)
     """The level of the first result after finishing, to tell whose has moved since."""
-    set_level = models.CharField(max_length=200, blank=True)
+    set_level = Words(max_length=200, blank=True)
     """The author's decision, in place of the level that the answers give."""
 
     class Meta:
@@ -211,9 +212,9 @@ class Step(models.Model):
     """From 0: how many answers came before it."""
     place = models.PositiveIntegerField()
     revision = models.ForeignKey(Revision, models.PROTECT, related_name="+")
-    order = models.JSONField(default=list)
+    order = Document(default=list)
     """The options' places in the revision, in the order shown."""
-    draft = models.JSONField(null=True)
+    draft = Document(null=True)
     """A response selected but not sent, which counts if time runs out."""
     asked_at = models.DateTimeField(default=timezone.now)
 
@@ -225,13 +226,13 @@ class Step(models.Model):
 
 
 class Answer(models.Model):
-    """The answer to the step of the same attempt and number. Ids rise, so the log can be followed."""
+    """The answer to the step of the same attempt and number. Ids rise, so the log can be followed (`settled_id`)."""
 
     test = models.ForeignKey(Test, models.CASCADE, related_name="answers")
     attempt = models.ForeignKey(Attempt, models.CASCADE, related_name="answers", db_index=False)
     number = models.PositiveIntegerField()
     place = models.PositiveIntegerField()
-    response = models.JSONField()
+    response = Document()
     """The text typed, or the places in the revision of the options chosen."""
     option = models.SmallIntegerField(default=-1)
     mark = models.SmallIntegerField()
@@ -262,7 +263,7 @@ class Release(models.Model):
     last_answer = models.PositiveBigIntegerField()
     version = models.CharField(max_length=20)
     """Of the engine that made it."""
-    summary = models.JSONField()
+    summary = Document()
     data = models.BinaryField()
     """The arrays of services/standings.py, as NumPy's npz."""
     created = models.DateTimeField(default=timezone.now)
@@ -275,7 +276,7 @@ class Act(models.Model):
     actor = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     """Null when the closing time did it."""
     kind = models.CharField(max_length=20)
-    detail = models.JSONField(default=dict)
+    detail = Document(default=dict)
     """It names people by attempt id alone, so that deleting one leaves no trace here."""
     at = models.DateTimeField(default=timezone.now)
 

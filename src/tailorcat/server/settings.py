@@ -1,25 +1,43 @@
 """Django's settings, from the environment that `running/launch.py` prepares.
 
-TAILORCAT_DATA is the data folder. TAILORCAT_URL is the address that people use, by default the one last served; if it
-starts with https, a proxy is taken to end TLS. TAILORCAT_HOSTS lists further host names that the server answers to.
+TAILORCAT_DATA is the data folder, unless DATABASE_URL names PostgreSQL. TAILORCAT_URL is the address that people use, by
+default the one last served; if it starts with https, a proxy is taken to end TLS. TAILORCAT_HOSTS lists further host
+names that the server answers to.
 """
 
 import os
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
-from tailorcat.server.lti.settings import configure
+from tailorcat.server.lti import settings as lti
+from tailorcat.server.running.database import PATIENCE, SECRET_VARIABLE, Database, store_for
 from tailorcat.server.running.folder import Folder
 from tailorcat.server.running.options import Keeping
+from tailorcat.server.watch import settings as watch
 
 
 def _line(path: Path) -> str:
     return path.read_text("utf-8").strip() if path.exists() else ""
 
 
+def _sqlite(folder: Folder) -> dict[str, Any]:
+    # FULL syncs each commit, so an acknowledged answer survives a crash. Deleted data is overwritten.
+    pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON"
+    options = {"init_command": pragmas, "transaction_mode": "IMMEDIATE", "timeout": PATIENCE}
+    return {"ENGINE": "django.db.backends.sqlite3", "NAME": folder.database, "CONN_MAX_AGE": None, "OPTIONS": options}
+
+
 _folder = Folder(os.environ.get("TAILORCAT_DATA", Keeping.data))
-PUBLIC_URL = (os.environ.get("TAILORCAT_URL") or _line(_folder.address) or "http://127.0.0.1:8000").rstrip("/")
-SECRET_KEY = _line(_folder.secret)
+if isinstance(_store := store_for(_folder), Database):
+    DATABASES = {"default": _store.settings}
+    SECRET_KEY, _last_served = os.environ.get(SECRET_VARIABLE, ""), ""
+    if "TAILORCAT_MOVING" in os.environ:
+        DATABASES["source"] = _sqlite(Folder(os.environ["TAILORCAT_MOVING"]))
+else:
+    DATABASES = {"default": _sqlite(_folder)}
+    SECRET_KEY, _last_served = _line(_folder.secret), _line(_folder.address)
+PUBLIC_URL = (os.environ.get("TAILORCAT_URL") or _last_served or "http://127.0.0.1:8000").rstrip("/")
 
 ALLOWED_HOSTS = [
     "localhost",
@@ -65,19 +83,6 @@ TEMPLATES = [
         },
     }
 ]
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": _folder.database,
-        "CONN_MAX_AGE": None,
-        "OPTIONS": {
-            # FULL syncs each commit, so an acknowledged answer survives a crash. Deleted data is overwritten.
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 30,
-        },
-    }
-}
 
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
@@ -100,13 +105,5 @@ if PUBLIC_URL.startswith("https://"):
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
     SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "level": "ERROR"}},
-    # A request for some other site is refused, and is no news.
-    "loggers": {"django.security.DisallowedHost": {"level": "CRITICAL"}},
-    "root": {"handlers": ["stderr"], "level": "ERROR"},
-}
-
-configure(globals())
+lti.configure(globals())
+watch.configure(globals())

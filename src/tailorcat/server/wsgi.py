@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from io import BytesIO
 from typing import Any
 
 from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
-from django.db import connection
+from django.db import Error, connection
 from django.template.loader import get_template
 from django.urls import reverse
 
@@ -21,6 +22,7 @@ AT_ONCE = 4
 """Python runs one thread at a time, so more would only get in each other's way."""
 SMALL_BODY = 256_000
 BRIEF = re.compile(r"/t/[^/]+/[^/]*")
+BRIEF_POST = re.compile(r"/api/v1/(attempts/[^/]+/answers|tests/[^/]+/attempts)")
 """The paths whose requests are many and quick. An author's slow page or a large picture must not hold them up."""
 
 
@@ -47,7 +49,7 @@ def application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]
     if len(body) < length:  # Half a form could pass for a different answer.
         start_response("400 Bad Request", [])
         return [b""]
-    if not BRIEF.fullmatch(path):
+    if not (BRIEF.fullmatch(path) or (environ["REQUEST_METHOD"] == "POST" and BRIEF_POST.fullmatch(path))):
         return _others.submit(_django, environ | {"wsgi.input": BytesIO(body)}, start_response).result()
     response = _convoy.serve(environ, body)
     cookies = [("Set-Cookie", cookie.OutputString()) for cookie in response.cookies.values()]
@@ -64,6 +66,7 @@ def load_code() -> None:
 
 def load_tests() -> None:
     """The newest open test is the one that a class is about to start."""
-    if test := Test.objects.filter(closed_at=None).order_by("pk").last():
-        engine_of(test)
+    with suppress(Error):  # The database may be away, and back before long.
+        if test := Test.objects.filter(closed_at=None).order_by("pk").last():
+            engine_of(test)
     connection.close()

@@ -1,5 +1,6 @@
 import django.db.models.deletion
 import django.utils.timezone
+import tailorcat.server.fields
 import uuid
 from django.conf import settings
 from django.db import migrations, models
@@ -26,9 +27,9 @@ class Migration(migrations.Migration):
             name='Test',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('title', models.CharField(max_length=200)),
+                ('title', tailorcat.server.fields.Words(max_length=200)),
                 ('slug', models.CharField(max_length=20, unique=True)),
-                ('options', models.JSONField()),
+                ('options', tailorcat.server.fields.Document()),
                 ('mode', models.CharField(choices=[('exam', 'Exam'), ('practice', 'Practice'), ('simulated', 'Simulated')], default='exam', max_length=12)),
                 ('access', models.CharField(choices=[('open', 'Anyone with the link'), ('roster', 'A roster, with personal codes')], default='open', max_length=12)),
                 ('shows', models.CharField(choices=[('nothing', 'Only that they have finished'), ('level', 'Their level'), ('percent', 'Their percent and level')], default='percent', max_length=12)),
@@ -37,7 +38,7 @@ class Migration(migrations.Migration):
                 ('closes_at', models.DateTimeField(blank=True, null=True)),
                 ('zone', models.CharField(default='UTC', max_length=64)),
                 ('ticket', models.UUIDField(null=True, unique=True)),
-                ('levels', models.JSONField(default=list)),
+                ('levels', tailorcat.server.fields.Document(default=list)),
                 ('reference', models.CharField(blank=True, max_length=32)),
                 ('starts', models.PositiveIntegerField(default=0)),
                 ('created', models.DateTimeField(default=django.utils.timezone.now)),
@@ -62,8 +63,8 @@ class Migration(migrations.Migration):
             name='Learner',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(max_length=200)),
-                ('key', models.CharField(max_length=255)),
+                ('name', tailorcat.server.fields.Words(max_length=200)),
+                ('key', tailorcat.server.fields.Words(max_length=255)),
                 ('owner', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='learners', to=settings.AUTH_USER_MODEL)),
             ],
         ),
@@ -71,8 +72,8 @@ class Migration(migrations.Migration):
             name='QuestionBank',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(max_length=200)),
-                ('remarks', models.JSONField(default=list)),
+                ('name', tailorcat.server.fields.Words(max_length=200)),
+                ('remarks', tailorcat.server.fields.Document(default=list)),
                 ('source', models.CharField(blank=True, max_length=64)),
                 ('draft', models.BooleanField(default=False)),
                 ('reference', models.CharField(blank=True, max_length=32)),
@@ -84,7 +85,7 @@ class Migration(migrations.Migration):
             name='Media',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(max_length=255)),
+                ('name', tailorcat.server.fields.Words(max_length=255)),
                 ('data', models.BinaryField()),
                 ('bank', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='media', to='tailorcat.questionbank')),
             ],
@@ -94,7 +95,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('position', models.PositiveIntegerField()),
-                ('data', models.JSONField()),
+                ('data', tailorcat.server.fields.Document()),
                 ('lineage', models.UUIDField(db_index=True, default=uuid.uuid4)),
                 ('current', models.BooleanField(default=True)),
                 ('retired', models.BooleanField(default=False)),
@@ -126,7 +127,7 @@ class Migration(migrations.Migration):
                 ('revision', models.PositiveIntegerField()),
                 ('last_answer', models.PositiveBigIntegerField()),
                 ('version', models.CharField(max_length=20)),
-                ('summary', models.JSONField()),
+                ('summary', tailorcat.server.fields.Document()),
                 ('data', models.BinaryField()),
                 ('created', models.DateTimeField(default=django.utils.timezone.now)),
                 ('test', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='releases', to='tailorcat.test')),
@@ -136,7 +137,7 @@ class Migration(migrations.Migration):
             name='Examinee',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(max_length=200)),
+                ('name', tailorcat.server.fields.Words(max_length=200)),
                 ('nonce', models.UUIDField(default=uuid.uuid4)),
                 ('code_digest', models.CharField(max_length=64)),
                 ('extra_time', models.PositiveIntegerField(default=0)),
@@ -151,8 +152,8 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('place', models.PositiveIntegerField()),
-                ('known', models.JSONField(default=dict)),
-                ('taught', models.JSONField(null=True)),
+                ('known', tailorcat.server.fields.Document(default=dict)),
+                ('taught', tailorcat.server.fields.Document(null=True)),
                 ('use', models.CharField(blank=True, max_length=8)),
                 ('in_reference', models.BooleanField(default=False)),
                 ('withdrawn', models.BooleanField(default=False)),
@@ -173,9 +174,9 @@ class Migration(migrations.Migration):
                 ('stop', models.CharField(blank=True, max_length=20)),
                 ('accepted', models.BooleanField(default=False)),
                 ('voided', models.BooleanField(default=False)),
-                ('seen', models.JSONField(default=list)),
-                ('first_level', models.CharField(blank=True, max_length=200)),
-                ('set_level', models.CharField(blank=True, max_length=200)),
+                ('seen', tailorcat.server.fields.Document(default=list)),
+                ('first_level', tailorcat.server.fields.Words(blank=True, max_length=200)),
+                ('set_level', tailorcat.server.fields.Words(blank=True, max_length=200)),
                 ('examinee', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='attempt', to='tailorcat.examinee')),
                 ('test', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='attempts', to='tailorcat.test')),
             ],
@@ -186,7 +187,7 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('number', models.PositiveIntegerField()),
                 ('place', models.PositiveIntegerField()),
-                ('response', models.JSONField()),
+                ('response', tailorcat.server.fields.Document()),
                 ('option', models.SmallIntegerField(default=-1)),
                 ('mark', models.SmallIntegerField()),
                 ('counted', models.SmallIntegerField()),
@@ -200,7 +201,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('kind', models.CharField(max_length=20)),
-                ('detail', models.JSONField(default=dict)),
+                ('detail', tailorcat.server.fields.Document(default=dict)),
                 ('at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('actor', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
                 ('test', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='acts', to='tailorcat.test')),
@@ -212,8 +213,8 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('number', models.PositiveIntegerField()),
                 ('place', models.PositiveIntegerField()),
-                ('order', models.JSONField(default=list)),
-                ('draft', models.JSONField(null=True)),
+                ('order', tailorcat.server.fields.Document(default=list)),
+                ('draft', tailorcat.server.fields.Document(null=True)),
                 ('asked_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('attempt', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='steps', to='tailorcat.attempt')),
                 ('revision', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='tailorcat.revision')),

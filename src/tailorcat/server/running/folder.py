@@ -3,10 +3,12 @@
 import os
 import re
 import secrets
+import socket
 import sqlite3
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from hashlib import sha256
 from pathlib import Path
 
 from tailorcat import __version__
@@ -39,6 +41,8 @@ class Folder:
     def __init__(self, name: str | Path) -> None:
         self.name, self.path = str(name), Path(name).expanduser().resolve()
         self.database, self.secret, self.address = (self.path / each for each in (DATABASE, SECRET, ADDRESS))
+        self.worker_name = sha256(repr((socket.gethostname(), self.path)).encode()).hexdigest()[:32]
+        """The same at each start, so that the lease of a server that was killed need not be waited out."""
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -91,9 +95,17 @@ class Folder:
             sync(Path(file.name))
             Path(file.name).replace(path)
 
+    def keep_address(self, url: str) -> None:
+        self.write(self.address, url)
+
+    def failure(self, error: Exception) -> UserError:
+        return UserError(f"Cannot use {self.database}: {error}. Free some space, or restore a backup.")
+
     def settle(self) -> None:
-        """Fold the write-ahead log into the database, so that a stopped server's data is one file."""
+        """Give up the lease, and fold the write-ahead log in, so that a stopped server's data is one file."""
         with suppress(sqlite3.Error), connect(self.database, 1) as database:
+            with suppress(sqlite3.Error):
+                database.execute("DELETE FROM tailorcat_lease")
             database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     @contextmanager
@@ -123,6 +135,7 @@ class Folder:
     @contextmanager
     def serving(self) -> Iterator[None]:
         """Be the folder's one server. It must leave when `is_wanted`."""
+        self.make()
         with ExitStack() as held:
             with self.in_use():
                 held.enter_context(self._lock("serving", 1, alone=True))

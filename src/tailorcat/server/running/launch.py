@@ -18,6 +18,7 @@ from granian.http import HTTP1Settings
 from tailorcat.errors import UserError
 from tailorcat.server.running import processes
 from tailorcat.server.running.address import Address, claim
+from tailorcat.server.running.database import Store, store_for
 from tailorcat.server.running.folder import Folder
 from tailorcat.server.running.options import Notice, Opening, Serving
 
@@ -27,12 +28,14 @@ WAITING = 4096
 """Requests that may queue for a thread."""
 IDLE_MS = 10_000
 """How long a quiet connection is kept. Each holds about 15 kB."""
+FAREWELL_SECONDS = 20
+"""How long requests under way have to finish, once the server is told to stop."""
 
 
 def serve(serving: Serving, opening: Opening, announce: Callable[[Notice], None]) -> None:
     """Run until interrupted. `announce` is called once the server answers, and again after each restore."""
     address, folder = claim(serving), Folder(serving.data)
-    folder.make()
+    store = store_for(folder)
     processes.point_at(folder)
     os.environ["TAILORCAT_URL"] = address.url
     os.environ["TAILORCAT_HOSTS"] = " ".join((*address.names, os.environ.get("TAILORCAT_HOSTS", "")))
@@ -41,10 +44,10 @@ def serve(serving: Serving, opening: Opening, announce: Callable[[Notice], None]
     os.environ.setdefault("MALLOC_ARENA_MAX", "2")  # Otherwise glibc keeps a heap for each of many threads.
     _allow_connections()
     while True:
-        with folder.serving():
-            folder.furnish()
-            folder.write(folder.address, address.url)
-            run = _Run(folder, address, opening, announce)
+        with store.serving():
+            store.furnish()
+            store.keep_address(address.url)
+            run = _Run(store, address, opening, announce)
             run.until_stopped()
         if not run.gave_way:
             return
@@ -66,8 +69,8 @@ def _allow_connections() -> None:
 class _Run:
     """Granian has the main thread and looks after the web process. Another thread looks after the rest."""
 
-    def __init__(self, folder: Folder, address: Address, opening: Opening, announce: Callable[[Notice], None]) -> None:
-        self.folder, self.address, self.opening, self.announce = folder, address, opening, announce
+    def __init__(self, store: Store, address: Address, opening: Opening, announce: Callable[[Notice], None]) -> None:
+        self.store, self.address, self.opening, self.announce = store, address, opening, announce
         self.gave_way = False
         self._failure: BaseException | None = None
         self._over = threading.Event()
@@ -85,7 +88,7 @@ class _Run:
             backpressure=WAITING,
             backpressure_timeout=10_000,
             respawn_failed_workers=True,
-            workers_kill_timeout=3,
+            workers_kill_timeout=FAREWELL_SECONDS,
             log_enabled=False,
         )
 
@@ -109,7 +112,7 @@ class _Run:
             self._over.set()
             if keeper.is_alive():
                 keeper.join()
-            self.folder.settle()
+            self.store.settle()
             for number, handler in handlers.items():
                 signal.signal(number, handler)
         if self._failure:
@@ -124,7 +127,7 @@ class _Run:
                 while not self.address.answers():
                     if self._over.wait(0.02):
                         return
-                notice.lines.append(f"{self.address.remark} Data is kept in {self.folder.name}. Ctrl-C stops.".strip())
+                notice.lines.append(f"{self.address.remark} Data is kept in {self.store.name}. Ctrl-C stops.".strip())
                 self.announce(notice)
                 self._watch()
         except BaseException as error:
@@ -138,7 +141,7 @@ class _Run:
 
     def _start_refitter(self, opening: Opening | None = None, report: Connection | None = None) -> None:
         spawning = multiprocessing.get_context("spawn")
-        process = spawning.Process(target=processes.refitter, args=(self.folder, opening, report))
+        process = spawning.Process(target=processes.refitter, args=(self.store, opening, report))
         process.start()
         self._refitter = process
 
@@ -162,7 +165,7 @@ class _Run:
 
     def _watch(self) -> None:
         while not self._over.wait(0.2):
-            if self.folder.is_wanted():
+            if self.store.is_wanted():
                 self.gave_way = not self._server.interrupt_signal
                 return
             if self._refitter and not self._refitter.is_alive() and not self._over.wait(1):

@@ -5,17 +5,16 @@ import logging
 import multiprocessing
 import os
 import signal
-import socket
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from hashlib import sha256
+from contextlib import contextmanager, nullcontext
 from multiprocessing.connection import Connection
 from typing import Any
 
 from tailorcat.errors import UserError
+from tailorcat.server.running.database import Database, Store, store_for
 from tailorcat.server.running.folder import Folder, newer
 from tailorcat.server.running.options import Opening
 
@@ -27,34 +26,42 @@ def point_at(folder: Folder) -> None:
     os.environ.update(DJANGO_SETTINGS_MODULE="tailorcat.server.settings", TAILORCAT_DATA=str(folder.path))
 
 
+def migrate(name: str, alias: str = "default") -> None:
+    from django.db import connections
+    from django.db.migrations.executor import MigrationExecutor
+
+    executor = MigrationExecutor(connections[alias])
+    loader = executor.loader
+    if any(key[0] == "tailorcat" and key not in loader.graph.nodes for key in loader.applied_migrations):
+        raise newer(name)
+    if plan := executor.migration_plan(loader.graph.leaf_nodes()):
+        executor.migrate(loader.graph.leaf_nodes(), plan)
+
+
 @contextmanager
-def migrated(folder: Folder) -> Iterator[None]:
+def migrated(store: Store) -> Iterator[None]:
     """Start Django on an up-to-date database. A failure of the database becomes a message."""
     import django
-    from django.db import DatabaseError, connection
-    from django.db.migrations.executor import MigrationExecutor
+    from django.db import Error
 
     django.setup()
     try:
-        executor = MigrationExecutor(connection)
-        loader = executor.loader
-        if any(key[0] == "tailorcat" and key not in loader.graph.nodes for key in loader.applied_migrations):
-            raise newer(folder.name)
-        if plan := executor.migration_plan(loader.graph.leaf_nodes()):
-            executor.migrate(loader.graph.leaf_nodes(), plan)
+        with store.preparing() if isinstance(store, Database) else nullcontext():
+            migrate(store.name)
         yield
-    except DatabaseError as error:
-        raise UserError(f"Cannot use {folder.database}: {error}. Free some space, or restore a backup.") from None
+    except Error as error:
+        raise store.failure(error) from None
 
 
 @contextmanager
 def opened(folder: Folder) -> Iterator[None]:
-    """For a command that works on a server's data, whether or not it is running."""
-    folder.require_data()
-    with folder.in_use():
-        folder.furnish()
+    """For a command that works on a server's data, whether or not it is running. DATABASE_URL goes before `folder`."""
+    store = store_for(folder)
+    store.require_data()
+    with store.in_use():
+        store.furnish()
         point_at(folder)
-        with migrated(folder):
+        with migrated(store):
             yield
 
 
@@ -100,11 +107,11 @@ def web(prepared: Connection) -> Callable[..., Any]:
     return wsgi.application
 
 
-def refitter(folder: Folder, opening: Opening | None, report: Connection | None) -> None:
+def refitter(store: Store, opening: Opening | None, report: Connection | None) -> None:
     """The first of these also prepares the database, and reports a Notice or a UserError."""
     _follow_parent()
     try:
-        with _loading(), migrated(folder):
+        with _loading(), migrated(store):
             from tailorcat.server.services.opening import carry_out
 
             notice = opening and carry_out(opening)
@@ -115,20 +122,21 @@ def refitter(folder: Folder, opening: Opening | None, report: Connection | None)
         return
     if report:
         report.send(notice)
-    _refit(sha256(repr((socket.gethostname(), folder.path)).encode()).hexdigest()[:32])
+    _refit(store.worker_name)
 
 
 def _refit(name: str) -> None:
-    from django.db import DatabaseError, connection
+    from django.db import Error, connection
 
     from tailorcat.server.services.refitting import Worker
 
     worker = Worker(name)
-    while True:
-        try:
-            worker.tick()
-        except DatabaseError as error:
-            logging.getLogger(__name__).error("Refitting waits, because the database failed: %s", error)
-            connection.close()
-            time.sleep(3)
-        time.sleep(TICK_SECONDS)
+    with worker.lease.kept():
+        while True:
+            try:
+                worker.tick()
+            except Error as error:
+                logging.getLogger(__name__).error("Refitting waits, because the database failed: %s", error)
+                connection.close()
+                time.sleep(3)
+            time.sleep(TICK_SECONDS)

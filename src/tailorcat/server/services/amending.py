@@ -19,7 +19,7 @@ from tailorcat.server.models import Act, Answer, Attempt, Entry, Examinee, Snaps
 from tailorcat.server.services import banks, learners, releases
 from tailorcat.server.services.engines import Engine
 from tailorcat.server.services.standings import Standings, for_scoring
-from tailorcat.server.services.writing import writing
+from tailorcat.server.services.writing import on_postgres, writing
 
 
 def correct_key(test: Test, place: int, question: Question, actor: User) -> None:
@@ -117,7 +117,8 @@ def delete_person(examinee: Examinee, actor: User, *, everywhere: bool = False) 
         for each in list(sittings if everywhere else sittings.filter(test=examinee.test_id)):
             _erase(examinee.test if each.test_id == examinee.test_id else each.test, each, actor)
         learners.prune(examinee.learner_id)
-    transaction.on_commit(_empty_journal)
+    if not on_postgres():
+        transaction.on_commit(_empty_journal)
 
 
 def _erase(test: Test, examinee: Examinee, actor: User) -> None:
@@ -125,7 +126,7 @@ def _erase(test: Test, examinee: Examinee, actor: User) -> None:
         for release in test.releases.filter(final=True):
             release.data = Standings.of(release).without(attempt).to_bytes()
             release.save(update_fields=["data"])
-        for act in test.acts.filter(detail__attempt=attempt, detail__has_key="reason"):
+        for act in test.acts.filter(detail__attempt=attempt, detail__reason__isnull=False):
             act.detail["reason"] = ""  # It is about them, and may name them.
             act.save(update_fields=["detail"])
     examinee.delete()

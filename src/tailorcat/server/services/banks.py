@@ -123,7 +123,7 @@ def search(revisions: QuerySet[Revision], words: str) -> QuerySet[Revision]:
 
 def levels_in(bank: QuestionBank, labels: Sequence[str], but: int = -1) -> tuple[dict[str, float], dict[str, str]]:
     """As `levels_of`, on the scale that the bank's questions use already, the one at position `but` aside."""
-    usual = column(in_use(bank).filter(data__has_key="level").exclude(position=but)[:1], "difficulty")
+    usual = column(in_use(bank).filter(data__level__isnull=False).exclude(position=but)[:1], "difficulty")
     return levels_of([*usual * (len(labels) + 1), *labels])
 
 

@@ -7,6 +7,7 @@ from tailorcat.methods.log import Log
 from tailorcat.responses import Answers
 from tailorcat.server.models import Answer, Test
 from tailorcat.server.services.engines import Engine
+from tailorcat.server.services.writing import settled_id
 
 
 class Cohort:
@@ -28,7 +29,7 @@ class Cohort:
     def catch_up(self) -> bool:
         """Whether there was anything new."""
         self.read_at = timezone.now()
-        new = Answer.objects.filter(test_id=self.test_id, pk__gt=self.last_answer).order_by("pk")
+        new = Answer.objects.filter(test_id=self.test_id, pk__gt=self.last_answer, pk__lte=settled_id(Answer))
         columns = (
             "pk",
             "attempt_id",
@@ -41,9 +42,8 @@ class Cohort:
         )
         indexes = {place: index for index, place in enumerate(self.engine.places + self.engine.pilot_places)}
         entries: list[int] = []
-        for number, attempt, preview, voided, prior, place, counted, option in new.values_list(*columns).iterator(
-            10_000
-        ):
+        rows = new.order_by("pk").values_list(*columns).iterator(10_000)
+        for number, attempt, preview, voided, prior, place, counted, option in rows:
             self.last_answer = number
             if place in indexes and not voided and (not preview or attempt == self._preview):
                 if attempt not in self.rows:

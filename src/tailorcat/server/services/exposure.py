@@ -22,13 +22,16 @@ def is_capped(test: Test) -> bool:
 
 
 def so_far(attempt: Attempt, *, starting: bool) -> Exposure | None:
-    """Call it within `writing()`, before choosing a question."""
+    """Call it within `writing`, before choosing a question."""
     test = attempt.test
     if not is_capped(test):
         return None
-    if starting and not attempt.preview:
-        Test.objects.filter(pk=test.pk).update(starts=F("starts") + 1)
-        test.starts += 1
+    # The key is held until the caller commits, so that servers take turns at the counts.
+    with writing(f"exposure {test.pk}"):
+        row = Test.objects.filter(pk=test.pk)
+        if starting and not attempt.preview:
+            row.update(starts=F("starts") + 1)
+        test.starts = row.values_list("starts", flat=True).get()
     counted = test.entries.filter(withdrawn=False).exclude(use="pilot").order_by("place")
     return Exposure(np.array(counted.values_list("shown", flat=True)), test.starts)
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from uuid import UUID, uuid4
@@ -100,11 +101,13 @@ def end_code(examinee: Examinee) -> None:
 
 def enrol(test: Test, persons: Sequence[Person], *, trusted: bool = False) -> list[Examinee]:
     """Add people. Each is new, whatever their name: only a code opens an attempt."""
-    with writing():
+    with writing(f"newcomers {uuid4()}"):
         engine = engine_of(test)
         counted = engine.chooser.method.needs_cohort
-        check(engine.chooser, persons, test.examinees.count() if counted else 0)
-        return insert(test, persons, trusted=trusted)
+        # Servers take turns only to count places, or to link names.
+        with writing("rosters") if counted or trusted else nullcontext():
+            check(engine.chooser, persons, test.examinees.count() if counted else 0)
+            return insert(test, persons, trusted=trusted)
 
 
 def extend_roster(test: Test, persons: Sequence[Person], actor: User | None = None) -> list[Examinee]:
@@ -125,7 +128,7 @@ def extend_roster(test: Test, persons: Sequence[Person], actor: User | None = No
 def walk_in(test: Test, name: str, ticket: str) -> Examinee:
     """Enrol someone from the open link. A form sent twice has the same `ticket`, and gives the same person."""
     nonce = UUID(salted_hmac("tailorcat.ticket", repr((test.slug, name, ticket)), algorithm="sha256").hexdigest()[:32])
-    with writing():
+    with writing(f"walk-in {nonce}"):
         return by_code(test, code_of(Examinee(nonce=nonce))) or enrol(test, [Person(name, nonce=nonce)])[0]
 
 

@@ -3,21 +3,20 @@
 import logging
 import time
 import uuid
-from datetime import timedelta
 
-from django.db.models import F, Q
+from django.db.models import F
 from django.utils import timezone
 
 from tailorcat import __version__
 from tailorcat.server.lti.settings import INSTALLED as HAS_LTI
-from tailorcat.server.models import Attempt, Lease, Snapshot, Test
+from tailorcat.server.models import Attempt, Snapshot, Test
 from tailorcat.server.services import attempts, exposure, releases
 from tailorcat.server.services.cohorts import Cohort
 from tailorcat.server.services.engines import Engine
+from tailorcat.server.services.lease import Claim
 from tailorcat.server.services.writing import cutting_in
 from tailorcat.sitting.served import snapshot_of
 
-LEASE = timedelta(seconds=10)
 REFIT_REST, RESULTS_REST = 3, 6
 """After each job a test rests for this many times as long as the job took, which leaves the processor to requests."""
 IDLE_SECONDS = 600
@@ -48,7 +47,7 @@ class Following:
         cohort = self.cohort
         if (data := snapshot_of(self.method, cohort.log(), list(cohort.rows))) is None:
             return
-        with cutting_in():
+        with cutting_in(f"snapshot {cohort.test_id}"):
             if Test.objects.filter(pk=cohort.test_id, revision=cohort.revision).update(edition=F("edition") + 1):
                 fields = {"revision": cohort.revision, "version": __version__, "data": data}
                 Snapshot.objects.update_or_create(test_id=cohort.test_id, defaults=fields)
@@ -57,15 +56,15 @@ class Following:
 class Worker:
     def __init__(self, name: str = "") -> None:
         """One that takes a dead worker's name has its lease at once."""
-        self._name = name or uuid.uuid4().hex
-        self._renew_at = 0.0
+        self.lease = Claim(name or uuid.uuid4().hex)
         self._following: dict[int, Following] = {}
         self._resting: dict[int, tuple[int, int]] = {}
         """The revision and last answer of each test that has gone quiet, whose fit is no longer held in memory."""
 
     def tick(self) -> None:
         """Do what is due, if no other worker holds the lease."""
-        if not self._holds_lease():
+        if not self.lease.holds():
+            self._following.clear()
             return
         late = timezone.now() - attempts.GRACE
         for attempt in Attempt.objects.filter(stop="", deadline__lte=late).values_list("pk", flat=True)[:200]:
@@ -73,6 +72,8 @@ class Worker:
         unsettled = list(Test.objects.filter(released=False))
         self._following = {test.pk: self._following[test.pk] for test in unsettled if test.pk in self._following}
         for test in unsettled:
+            if not self.lease.holds():
+                return
             try:
                 if test.is_over(late):
                     releases.close(test, None)
@@ -98,18 +99,3 @@ class Worker:
         following.work()
         if time.monotonic() - following.last_news > IDLE_SECONDS and not following.results_stale:
             self._resting[test.pk] = test.revision, self._following.pop(test.pk).cohort.last_answer
-
-    def resign(self) -> None:
-        with cutting_in():
-            Lease.objects.filter(holder=self._name).delete()
-
-    def _holds_lease(self) -> bool:
-        if time.monotonic() >= self._renew_at:
-            now = timezone.now()
-            with cutting_in():
-                Lease.objects.get_or_create(name="refit", defaults={"until": now})
-                free = Lease.objects.filter(Q(holder=self._name) | Q(until__lte=now), name="refit")
-                if not free.update(holder=self._name, until=now + LEASE):
-                    return False
-            self._renew_at = time.monotonic() + LEASE.total_seconds() / 3
-        return True

@@ -76,9 +76,12 @@ def _will_do(provisional: Release, test: Test) -> bool:
 def keep_provisional(cohort: Cohort) -> Standings:
     found, _ = compute(cohort)
     row = _row(cohort, found, final=False)
-    with cutting_in():
-        if Test.objects.filter(pk=cohort.test_id, revision=cohort.revision, closed_at=None).exists():
-            Release.objects.filter(test_id=cohort.test_id, final=False).delete()
+    earlier = Release.objects.filter(test_id=cohort.test_id, final=False)
+    with cutting_in(f"results {cohort.test_id}"):
+        stands = Test.objects.filter(pk=cohort.test_id, revision=cohort.revision, closed_at=None).exists()
+        # A slow fit must not replace one that began later, in another process.
+        if stands and not earlier.filter(revision=cohort.revision, last_answer__gt=cohort.last_answer).exists():
+            earlier.delete()
             row.save()
             _note_first_levels(cohort, found)
     return found

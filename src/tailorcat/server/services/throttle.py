@@ -32,7 +32,7 @@ class Throttle:
         return Failure.objects.filter(key=self._digest(key), at__gt=timezone.now() - self.window).count() >= self.most
 
     def fail(self, *key: object) -> None:
-        with writing():
+        with writing("failures"):
             Failure.objects.filter(at__lt=timezone.now() - KEPT).delete()
             Failure.objects.create(key=self._digest(key))
 
