@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 import tailorcat
-from tailorcat.cli import analysis, serving, studies
+from tailorcat.cli import analysis, serving, studies, tokens
 from tailorcat.cli.options import METHOD_PANELS, READING, BankFile, Json, Report, ResponsesFile, with_settings
 from tailorcat.cli.output import emit, print_sections, save_report, warn, working
 from tailorcat.cli.saving import check_output, save_bank
@@ -19,7 +19,7 @@ from tailorcat.methods.cuts import Grading
 from tailorcat.methods.irt.settings import Estimation
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-for group in (serving, analysis, studies):
+for group in (serving, tokens, analysis, studies):
     app.add_typer(group.commands)
 
 

@@ -1,5 +1,7 @@
-"""Where its pages live."""
+"""Where the API and its pages live."""
 
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from tailorcat.server.api.root import api
+
+urlpatterns = [path("api/v1/", api.urls)]

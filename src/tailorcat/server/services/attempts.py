@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from tailorcat import limits
 from tailorcat.content import Question
 from tailorcat.errors import UserError
-from tailorcat.questions.marking import AskAgain, mark
+from tailorcat.questions.marking import AskAgain, Marked, mark
 from tailorcat.responses import NOT_GIVEN
 from tailorcat.results import Stop
 from tailorcat.server.models import Answer, Attempt, Entry, Examinee, Revision, Step
@@ -25,6 +25,8 @@ GRACE = timedelta(seconds=10)
 
 Response = Sequence[int] | str
 """The text typed, or the places of the options chosen, counted from 0 in the order shown."""
+Given = Response | bool
+"""A bool is the mark of a program that shows and marks items itself. It is stored in place of the response."""
 
 
 class NotOpen(UserError):
@@ -33,7 +35,7 @@ class NotOpen(UserError):
 
 @dataclass(frozen=True)
 class Turn:
-    """Where an attempt stands. `step` and `question` are None once it has ended."""
+    """Where an attempt stands. `step` and `question` are None once it has ended, and a bare id has no question."""
 
     attempt: Attempt
     step: Step | None = None
@@ -72,11 +74,16 @@ def current(attempt_id: int) -> Turn:
     return turn
 
 
-def answer(attempt_id: int, number: int, response: Response, check: Callable[[Attempt], None] | None = None) -> Turn:
+def answer(
+    attempt_id: int,
+    number: int,
+    response: Given | Callable[[Step], Given],
+    check: Callable[[Attempt], None] | None = None,
+) -> Turn:
     """Store the answer to step `number`. If that is not the step on show, nothing changes.
 
     Raises AskAgain, and stores nothing, for a response that cannot be marked. `check` raises if the attempt is not
-    the caller's.
+    the caller's. A `response` that can only be understood beside its step is a function, called if it is to be stored.
     """
     with writing(f"attempt {attempt_id}"):
         turn, now = _read(attempt_id), timezone.now()
@@ -88,10 +95,11 @@ def answer(attempt_id: int, number: int, response: Response, check: Callable[[At
             return end(attempt_id)
         if turn.step.number != number:
             return turn
-        return _take(turn, _unshuffled(turn.step, response), last=_overdue(turn.attempt, now))
+        given = response(turn.step) if callable(response) else response
+        return _take(turn, _unshuffled(turn.step, given), last=_overdue(turn.attempt, now))
 
 
-def contradicts(attempt: Attempt, number: int, response: Response) -> bool:
+def contradicts(attempt: Attempt, number: int, response: Given) -> bool:
     """Whether step `number` has another answer than this one. The same one, sent again, does not."""
     given = attempt.answers.filter(number=number).first()
     try:
@@ -155,7 +163,9 @@ def _read(attempt_id: int) -> Turn:
     return Turn(attempt, step, engine_of(attempt.test).revisions[step.place].item.question)
 
 
-def _unshuffled(step: Step, response: Response) -> Response:
+def _unshuffled(step: Step, response: Given) -> Given:
+    if isinstance(response, bool):
+        return response
     if isinstance(response, str):
         return response.replace("\0", "")
     if not step.order:
@@ -165,10 +175,14 @@ def _unshuffled(step: Step, response: Response) -> Response:
     return sorted({step.order[place] for place in response})
 
 
-def _take(turn: Turn, response: Response, *, last: bool) -> Turn:
+def _take(turn: Turn, response: Given, *, last: bool) -> Turn:
     attempt, step = turn.attempt, turn.step
-    assert step is not None and turn.question is not None
-    marked = mark(turn.question, response)
+    assert step is not None
+    if isinstance(response, bool):
+        marked = Marked(response)
+    else:
+        assert turn.question is not None
+        marked = mark(turn.question, response)
     option = NOT_GIVEN if marked.option is None else marked.option
     earlier = hot_queries.marks_so_far(attempt.pk) if step.number else ()
     answered = [*earlier, (step.place, int(marked.correct), option)]

@@ -37,7 +37,7 @@ def examinee_with(slug: str, code_digest: str) -> Examinee | None:
 
 
 def attempt_id_of(examinee_id: int) -> int | None:
-    found = _fetch(f"SELECT id FROM {Attempt._meta.db_table} WHERE examinee_id = %s", examinee_id)
+    found = fetch(f"SELECT id FROM {Attempt._meta.db_table} WHERE examinee_id = %s", examinee_id)
     return found[0][0] if found else None
 
 
@@ -54,7 +54,7 @@ def latest_step(attempt_id: int) -> Step | None:
 def marks_so_far(attempt_id: int) -> Sequence[tuple[int, int, int]]:
     """The place, the mark that counts and the option of each answer, in order."""
     sql = f'SELECT "place", "counted", "option" FROM {Answer._meta.db_table} WHERE attempt_id = %s ORDER BY "number"'
-    return _fetch(sql, attempt_id)
+    return fetch(sql, attempt_id)
 
 
 def insert(row: Model) -> None:
@@ -70,7 +70,7 @@ def insert(row: Model) -> None:
     row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
 
 
-def _fetch(sql: str, *values: object) -> Sequence[Any]:
+def fetch(sql: str, *values: object) -> Sequence[Any]:
     with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
         cursor.execute(sql, values)  # type: ignore[arg-type]
         rows: Sequence[Any] = cursor.fetchall()
@@ -79,7 +79,7 @@ def _fetch(sql: str, *values: object) -> Sequence[Any]:
 
 def _first(aliases: str, rest: str, *values: object) -> list[Any]:
     """An instance for each alias from the first row, None where an outer join found nothing; empty without a row."""
-    rows, found, start = _fetch(_selection(aliases, rest), *values), [], 0
+    rows, found, start = fetch(_selection(aliases, rest), *values), [], 0
     for model in map(_ALIASES.__getitem__, aliases if rows else ""):
         own = tuple(rows[0][start : start + len(model._meta.concrete_fields)])
         start += len(own)

@@ -22,6 +22,9 @@ from tailorcat.server.services.writing import writing
 from tailorcat.sitting.pilots import split
 from tailorcat.sitting.served import Chooser
 
+CALLER_ONLY = "api."
+"""Starts the slug of a test with bare ids. No examinee's page has a dot in its address, so none can serve it."""
+
 
 def publish(
     bank: QuestionBank,
@@ -30,11 +33,13 @@ def publish(
     *,
     roster: Sequence[people.Person] = (),
     new_reference: bool = False,
+    bare_ids: bool = False,
     **fields: Any,
 ) -> Test:
     """Fix the bank's present questions in a new test. `options` are the plan's; `fields` are those of Test.
 
-    With `new_reference`, percent is from now on a share of the questions in use now.
+    With `new_reference`, percent is from now on a share of the questions in use now. With `bare_ids`, items need no
+    question, since a program will show and mark them.
     """
     chosen = {name: value for name, value in options.items() if value not in (None, "")}
     if fields.get("levels"):
@@ -48,6 +53,12 @@ def publish(
     revisions, test.reference = references.for_a_test(bank, anew=new_reference)
     items = banks.as_learned(bank, revisions)
     scored, pilots = split(items, plan.design.frozen)
+    if bare := [item.id for item in items if item.question is None]:
+        if not bare_ids:
+            raise UserError(
+                _("These items have no question to show: %s. Add their text, or retire them.") % listed(bare)
+            )
+        test.slug = CALLER_ONLY + slug
     chooser = check_plan(scored, plan)
     check_times(test.opens_at, test.closes_at)
     if test.minutes is not None and not 0 < test.minutes <= 100_000:
@@ -83,8 +94,6 @@ def check_plan(items: Bank, plan: Plan) -> Chooser:
     askable = len(items) - len(items.retired)
     if not askable:
         raise UserError(_("%s has no questions in use. Add some, or bring back retired ones.") % items.name)
-    if bare := [item.id for item in items if item.question is None]:
-        raise UserError(_("These items have no question to show: %s. Add their text, or retire them.") % listed(bare))
     if (plan.design.length or 0) > askable:
         raise UserError(
             _("The test asks %(length)d questions, but the bank has %(has)d. Shorten it, or add %(gap)d more.")
@@ -115,6 +124,11 @@ def reschedule(test: Test, actor: User, opens_at: datetime | None, closes_at: da
             raise UserError(_("This test is closed. Publish another."))
         times = {"opens_at": opens_at and opens_at.isoformat(), "closes_at": closes_at and closes_at.isoformat()}
         Act.objects.create(test=test, actor=actor, kind="reschedule", detail=times)
+
+
+def caller_only(test: Test) -> bool:
+    """Whether it has items with no question, and so can be sat only through the API."""
+    return test.slug.startswith(CALLER_ONLY)
 
 
 def join_link(test: Test) -> str:
