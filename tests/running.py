@@ -158,7 +158,7 @@ class Visitor:
         origin = f"{parts.scheme}://{parts.netloc}"
         self.headers = {"Host": parts.netloc, "Origin": origin, "X-Forwarded-Proto": parts.scheme}
 
-    def request(self, path, fields=None):
+    def request(self, path, fields=None, follow=True):
         headers = self.headers | {"Cookie": "; ".join(f"{name}={each.value}" for name, each in self.cookies.items())}
         if fields is not None:
             headers["Content-Type"] = "application/x-www-form-urlencoded"
@@ -168,7 +168,7 @@ class Visitor:
             self.status, body = self.reply.status, self.reply.read()
         for cookie in self.reply.headers.get_all("Set-Cookie", []):
             self.cookies.load(cookie)
-        if self.status in (301, 302, 303) and self.reply.headers["Location"].startswith("/"):
+        if follow and self.status in (301, 302, 303) and self.reply.headers["Location"].startswith("/"):
             return self.request(self.reply.headers["Location"])
         self.page = html.fromstring(body.decode(errors="replace") if self.status != 301 and body else "<p>")
         self.text = " ".join(self.page.text_content().split())

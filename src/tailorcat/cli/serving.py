@@ -96,6 +96,20 @@ def restore(file: Annotated[str, typer.Argument(metavar="FILE", help="What `back
 
 @commands.command()
 @with_settings({"Server": (Keeping,)})
+def move_to_postgres(**options: Any) -> None:
+    """Copy a stopped server's data folder into the empty database that DATABASE_URL names."""
+    from tailorcat.server.running.folder import Folder
+    from tailorcat.server.running.moving import move
+
+    folder = Folder(take(Keeping, options).data)
+    database, counts = move(folder)
+    moved = ", ".join(f"{name}s {counts[f'tailorcat_{name}']:,}" for name in ("test", "attempt", "answer"))
+    print(f"Copied {folder.name} to {database}: {moved}. The folder is as it was.")
+    print("Start each server with this DATABASE_URL. Links, codes and passwords work as before.")
+
+
+@commands.command()
+@with_settings({"Server": (Keeping,)})
 def add_author(name: Annotated[str, typer.Argument(metavar="NAME", help="A user name.")], **options: Any) -> None:
     """Add an author, and print a one-time link where they choose a password."""
     from tailorcat.server.running.folder import Folder

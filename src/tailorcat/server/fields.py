@@ -20,10 +20,11 @@ class Document(models.JSONField):
 
     def get_transform(self, name: str) -> Any:
         key: Any = super().get_transform(name)
-        return lambda column: key(_searchable(column))
+        return lambda column: key(searchable(column))
 
 
-def _searchable(column: Any) -> Cast:
+def searchable(column: Any) -> Cast:
+    """A Document as the database's own JSON. Filters do this by themselves, but KT needs it as an alias."""
     without_nul = Replace(column, models.Value(r"\u0000"), models.Value(r"\ufffd"), output_field=models.TextField())
     return Cast(without_nul, models.JSONField())
 

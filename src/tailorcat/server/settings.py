@@ -1,8 +1,8 @@
 """Django's settings, from the environment that `running/launch.py` prepares.
 
-TAILORCAT_DATA is the data folder, unless DATABASE_URL names PostgreSQL. TAILORCAT_URL is the address that people use, by
-default the one last served; if it starts with https, a proxy is taken to end TLS. TAILORCAT_HOSTS lists further host
-names that the server answers to.
+TAILORCAT_DATA is the data folder, unless DATABASE_URL names PostgreSQL. TAILORCAT_URL is the address that people use,
+by default the one last served; if it starts with https, a proxy is taken to end TLS. TAILORCAT_HOSTS lists further
+host names that the server answers to.
 """
 
 import os
@@ -33,7 +33,7 @@ if isinstance(_store := store_for(_folder), Database):
     DATABASES = {"default": _store.settings}
     SECRET_KEY, _last_served = os.environ.get(SECRET_VARIABLE, ""), ""
     if "TAILORCAT_MOVING" in os.environ:
-        DATABASES["source"] = _sqlite(Folder(os.environ["TAILORCAT_MOVING"]))
+        DATABASES["source"] = _sqlite(_folder)
 else:
     DATABASES = {"default": _sqlite(_folder)}
     SECRET_KEY, _last_served = _line(_folder.secret), _line(_folder.address)

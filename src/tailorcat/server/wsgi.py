@@ -38,6 +38,8 @@ def _without_accounts() -> WSGIHandler:
 
 _django, _convoy = WSGIHandler(), Convoy(_without_accounts())
 _others = ThreadPoolExecutor(AT_ONCE)  # Each thread keeps a connection to the database.
+_OWN_THREAD = {path: ThreadPoolExecutor(1) for path in ("/healthz", "/readyz", "/metrics")}
+"""A load balancer drops a server whose probe waits behind slow pages."""
 
 
 def application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
@@ -50,7 +52,8 @@ def application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]
         start_response("400 Bad Request", [])
         return [b""]
     if not (BRIEF.fullmatch(path) or (environ["REQUEST_METHOD"] == "POST" and BRIEF_POST.fullmatch(path))):
-        return _others.submit(_django, environ | {"wsgi.input": BytesIO(body)}, start_response).result()
+        threads = _OWN_THREAD.get(path, _others)
+        return threads.submit(_django, environ | {"wsgi.input": BytesIO(body)}, start_response).result()
     response = _convoy.serve(environ, body)
     cookies = [("Set-Cookie", cookie.OutputString()) for cookie in response.cookies.values()]
     start_response(f"{response.status_code} {response.reason_phrase}", [*response.items(), *cookies])

@@ -9,6 +9,7 @@ from datetime import datetime
 from pathlib import Path
 
 from tailorcat.errors import UserError
+from tailorcat.server.running.database import store_for
 from tailorcat.server.running.folder import DATABASE, SECRET, VERSION, Folder, connect, newer, sync
 
 _JOURNALS = tuple(f"{DATABASE}-{ending}" for ending in ("wal", "shm", "journal"))
@@ -18,8 +19,17 @@ def _stamp() -> str:
     return f"{datetime.now():%Y-%m-%d-%H%M%S}"
 
 
+def _refuse_postgres(folder: Folder, cure: str) -> None:
+    if (store := store_for(folder)) is not folder:
+        raise UserError(
+            f'DATABASE_URL puts the data in {store.name}. {cure} --dbname="$DATABASE_URL"\n'
+            "pg_dump and pg_restore come with PostgreSQL. For a data folder, unset DATABASE_URL."
+        )
+
+
 def back_up(folder: Folder, output: str | None = None) -> Path:
     """`output` is a new file, or a folder to put one in. It appears whole or not at all."""
+    _refuse_postgres(folder, "Back it up with: pg_dump --format=custom --file=FILE")
     folder.require_data()
     target = Path(output or ".").expanduser()
     if target.is_dir():
@@ -53,6 +63,7 @@ def _copy(folder: Folder, scratch: Path) -> None:
 
 def restore(folder: Folder, backup: str) -> Path | None:
     """Put a backup, or another data folder, in place. Returns the folder that keeps what it replaced, if anything."""
+    _refuse_postgres(folder, "Stop the servers, and restore to an empty database with: pg_restore FILE")
     source = Path(backup).expanduser()
     if not source.exists():
         raise UserError(f"There is no file {backup}. Check its name.")
@@ -60,7 +71,7 @@ def restore(folder: Folder, backup: str) -> Path | None:
     try:
         with tempfile.TemporaryDirectory(prefix=".restore-", dir=folder.path) as name:
             scratch = Path(name)
-            _unpack(source, scratch)
+            unpack(source, scratch)
             with folder.restoring():
                 kept = _keep(folder)
                 for journal in _JOURNALS:
@@ -72,7 +83,7 @@ def restore(folder: Folder, backup: str) -> Path | None:
     return kept
 
 
-def _unpack(source: Path, scratch: Path) -> None:
+def unpack(source: Path, scratch: Path) -> None:
     """Everything is checked before the server is disturbed."""
     try:
         if source.is_dir():

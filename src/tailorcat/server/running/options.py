@@ -8,7 +8,9 @@ from tailorcat.settings import Settings, setting
 
 @dataclass(frozen=True)
 class Keeping(Settings):
-    data: str = setting("tailorcat-data", "The folder that holds the database and the secret key.")
+    data: str = setting(
+        "tailorcat-data", "The folder that holds the database and the secret key, unless DATABASE_URL is set."
+    )
 
 
 @dataclass(frozen=True)

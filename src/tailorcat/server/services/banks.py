@@ -22,6 +22,7 @@ from tailorcat.errors import UserError
 from tailorcat.formats.difficulty import levels_of
 from tailorcat.models.joint.evidence import Evidence
 from tailorcat.models.joint.final import bank_knowing
+from tailorcat.server.fields import searchable
 from tailorcat.server.models import Entry, Media, QuestionBank, Revision
 from tailorcat.server.services.writing import writing
 from tailorcat.server.stored import item_to_json
@@ -109,16 +110,16 @@ def in_use(bank: QuestionBank) -> QuerySet[Revision]:
 
 def column(revisions: QuerySet[Revision], field: str) -> list[str]:
     """One text field of each item, without loading the rest."""
-    return [
-        str(value or "") for value in revisions.annotate(value=KT(f"data__{field}")).values_list("value", flat=True)
-    ]
+    found = revisions.alias(fields=searchable("data")).annotate(value=KT(f"fields__{field}"))
+    return [str(value or "") for value in found.values_list("value", flat=True)]
 
 
 def search(revisions: QuerySet[Revision], words: str) -> QuerySet[Revision]:
     """Those with every word in their id, topic or text. SQLite's LIKE would fold the case of ASCII alone."""
-    parts = (KT(f"data__{field}") for field in ("id", "topic", "question__text__source"))
+    parts = (KT(f"fields__{field}") for field in ("id", "topic", "question__text__source"))
     joined = Concat(*chain.from_iterable((part, Value(" ")) for part in parts), output_field=TextField())
-    return revisions.alias(words=joined).filter(*(Q(words__iregex=re.escape(word)) for word in words.split()[:8]))
+    found = revisions.alias(fields=searchable("data")).alias(words=joined)
+    return found.filter(*(Q(words__iregex=re.escape(word)) for word in words.split()[:8]))
 
 
 def levels_in(bank: QuestionBank, labels: Sequence[str], but: int = -1) -> tuple[dict[str, float], dict[str, str]]:

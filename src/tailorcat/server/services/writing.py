@@ -46,9 +46,7 @@ def writing(about: str = "") -> Iterator[None]:
     if outer and outer[0] and not about:
         if outer[0] == _SEVERAL:
             raise MustGoAlone
-        raise RuntimeError(
-            f"writing() inside writing({outer[0]!r}) could deadlock. Give both a key, or the outer none."
-        )
+        raise RuntimeError(f"writing() inside writing({outer[0]!r}) could deadlock. Give it a key too.")
     with _ONE_WRITER, transaction.atomic():
         if on_postgres():
             _lock(about, outer)
