@@ -8,4 +8,4 @@ INSTALLED = find_spec("lti_tool") is not None
 
 def configure(settings: dict[str, Any]) -> None:
     if INSTALLED:
-        settings["INSTALLED_APPS"] += ["tailorcat.server.lti"]
+        settings["INSTALLED_APPS"] += ["lti_tool", "tailorcat.server.lti"]
