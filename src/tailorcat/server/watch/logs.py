@@ -59,7 +59,7 @@ def _message(record: logging.LogRecord) -> str:
 
 def _harmless(argument: object) -> object:
     if isinstance(argument, BaseException):
-        return " from ".join(map(_named, _chain(argument)))
+        return " from ".join(map(_named, _chain(argument)[:2]))  # Django wraps the driver's error, which has the code.
     return argument if isinstance(argument, int | float) else HIDDEN
 
 
