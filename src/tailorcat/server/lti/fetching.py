@@ -52,7 +52,7 @@ class Guarded(requests.Session):
     def get_redirect_target(self, resp: requests.Response) -> None:
         """Merely declining redirects would still read the whole of a redirect's body."""
 
-    def request(self, method: Any, url: Any, *arguments: Any, **options: Any) -> requests.Response:  # type: ignore[override]
+    def request(self, method: Any, url: Any, *arguments: Any, **options: Any) -> requests.Response:
         if not origin_of(url):
             raise Unreachable(_("The platform’s address must start with https://."))
         self.trust_env = not is_loopback(url)
@@ -63,6 +63,8 @@ class Guarded(requests.Session):
         Thread(target=self._exchange, args=(reply, method, url, options), daemon=True).start()
         try:
             response = reply.result(SECONDS)
+        except Unreachable:
+            raise
         except (TimeoutError, requests.Timeout, urllib3.exceptions.TimeoutError):
             raise Unreachable(_("The platform did not answer in time.")) from None
         except requests.exceptions.SSLError:
@@ -75,8 +77,9 @@ class Guarded(requests.Session):
 
     def _exchange(self, reply: Future[requests.Response], method: str, url: str, options: dict[str, Any]) -> None:
         give_up, body = time.monotonic() + SECONDS, bytearray()
+        options.update(timeout=SECONDS, stream=True)
         try:
-            with super().request(method, url, **options | {"timeout": SECONDS, "stream": True}) as response:
+            with super().request(method, url, **options) as response:
                 while part := response.raw.read1(16_384, decode_content=False):
                     body += part
                     if len(body) > MOST_BYTES:

@@ -64,7 +64,10 @@ def launch(request: HttpRequest, platform: Platform) -> HttpResponse:
     nonce = _nonce_of(request.POST.get("state", ""), platform)
     if not _has_cookie(request, nonce):
         return page("cookies", 400)
-    message = messages.verified(platform, request.POST["id_token"], nonce)
+    try:
+        message = messages.verified(platform, request.POST["id_token"], nonce)
+    except UserError as error:
+        return page("refused", 401, problem=str(error))
     with writing(f"launch {nonce}"):
         fields = {"platform": platform, "message": asdict(message)}
         accepted, new = Launch.objects.get_or_create(nonce=nonce, defaults=fields)

@@ -61,6 +61,8 @@ def verified(platform: Platform, token: str, nonce: str) -> Message:
             leeway=SKEW,
             options={"require": ["exp", "iat", "sub", "nonce"]},
         )
+    except UserError:
+        raise
     except (jwt.ExpiredSignatureError, jwt.ImmatureSignatureError):
         raise UserError(_("The launch is out of date. If this goes on, one server’s clock is wrong.")) from None
     except (jwt.PyJWTError, ValueError):
@@ -76,7 +78,7 @@ def verified(platform: Platform, token: str, nonce: str) -> Message:
     return message
 
 
-def _key(platform: Platform, kid: str | None) -> Any:
+def _key(platform: Platform, kid: str | None) -> jwt.PyJWK:
     """An unknown key makes us ask again, since platforms rotate them; but anyone can send one, so not at once."""
     age = timezone.now() - platform.keys_at if platform.keys_at else KEYS_LAST
     if age >= (KEYS_LAST if _named(platform, kid) else KEYS_REST):
@@ -90,7 +92,7 @@ def _key(platform: Platform, kid: str | None) -> Any:
                 Platform.objects.filter(pk=platform.pk).update(keys=platform.keys, keys_at=timezone.now())
     if not (key := _named(platform, kid)):
         raise UserError(_("The launch was not signed with a key that the platform publishes."))
-    return jwt.PyJWK(key, "RS256").key
+    return jwt.PyJWK(key, "RS256")
 
 
 def _named(platform: Platform, kid: str | None) -> dict[str, str] | None:

@@ -1,5 +1,7 @@
 """Which test an activity stands for, and who a platform's user is in it."""
 
+from typing import Any
+
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -42,7 +44,7 @@ def link_of(platform: Platform, message: Message, chosen: Test | None = None) ->
     if link and link.test == test and all(getattr(link, name) == value for name, value in fields.items()):
         return link
     with writing():
-        same = {"platform": platform, "deployment": message.deployment, "resource": message.resource}
+        same: dict[str, Any] = {"platform": platform, "deployment": message.deployment, "resource": message.resource}
         Link.objects.filter(**same).exclude(test=test).delete()
         if message.column:
             moved = Link.objects.filter(**same).exclude(column=message.column)
@@ -61,7 +63,9 @@ def admit(link: Link, message: Message, code: str | None = None) -> Examinee | N
         own = Place.objects.filter(platform=link.platform_id, subject=message.subject)
         place = own.filter(test=test, examinee__test=test).first()
         if place is None or test.attempts.filter(examinee=place.examinee_id, voided=True).exists():
-            learner = own.exclude(examinee__learner=None).order_by("pk").values_list("examinee__learner", flat=True).last()
+            learner = (
+                own.exclude(examinee__learner=None).order_by("pk").values_list("examinee__learner", flat=True).last()
+            )
             if not (examinee := _from_roster(test, message.name, learner, code)):
                 if place:
                     raise UserError(_("Your attempt at this test has been voided. Ask the person who set it."))
@@ -69,7 +73,7 @@ def admit(link: Link, message: Message, code: str | None = None) -> Examinee | N
                     return None
                 [examinee] = people.enrol(test, [people.Person(message.name, learner=learner)])
             learners.identified(examinee)
-            same = {"platform_id": link.platform_id, "subject": message.subject, "test": test}
+            same: dict[str, Any] = {"platform_id": link.platform_id, "subject": message.subject, "test": test}
             place = Place.objects.update_or_create(**same, defaults={"examinee": examinee})[0]
         Grade.objects.get_or_create(link=link, place=place)
         return place.examinee

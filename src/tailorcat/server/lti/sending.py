@@ -15,6 +15,7 @@ from pylti1p3.service_connector import ServiceConnector
 from tailorcat.server.lti.fetching import Guarded, Unreachable
 from tailorcat.server.lti.models import Grade, Platform
 from tailorcat.server.lti.outbox import KEY, MAXIMUM
+from tailorcat.server.models import Attempt
 from tailorcat.server.services.writing import cutting_in
 
 HOLD = timedelta(minutes=1)
@@ -54,7 +55,9 @@ def _token(platform: Platform, session: Guarded) -> str:
         return "" + connector.get_access_token([AgsScope.PUBLISH_SCORES.value])
     except LtiServiceException as error:
         status = error.response.status_code
-        raise Unreachable(_("The platform refused an access token (HTTP %d). Check the registration.") % status) from None
+        raise Unreachable(
+            _("The platform refused an access token (HTTP %d). Check the registration.") % status
+        ) from None
     except (ValueError, LookupError, TypeError):
         raise Unreachable(_("The platform’s access token address did not give a token.")) from None
 
@@ -87,13 +90,21 @@ def _post(grade: Grade, token: str, session: Guarded) -> str:
 
 
 def _score(grade: Grade, stamp: datetime) -> dict[str, Any]:
-    score = {"userId": grade.place.subject, "timestamp": stamp.isoformat(timespec="milliseconds")}
+    score: dict[str, Any] = {"userId": grade.place.subject, "timestamp": _written(stamp)}
     if grade.percent is None:  # A score with no scoreGiven clears the cell.
         return score | {"activityProgress": "Initialized", "gradingProgress": "NotReady"}
     # Platforms ignore a grade that is called anything but fully graded, so the comment says if it is provisional.
     progress = {"activityProgress": "Completed", "gradingProgress": "FullyGraded"}
     comment = {"comment": grade.comment} if grade.comment else {}
+    # Without these, Canvas would take the time of sending for the time of handing in, and could call it late.
+    times = Attempt.objects.filter(examinee=grade.place.examinee_id).values_list("started_at", "finished_at").first()
+    if times and times[1]:
+        score["submission"] = {"startedAt": _written(times[0]), "submittedAt": _written(times[1])}
     return {**score, **progress, **comment, "scoreGiven": grade.percent, "scoreMaximum": MAXIMUM}
+
+
+def _written(moment: datetime) -> str:
+    return moment.isoformat(timespec="milliseconds")
 
 
 def _settle(grade: Grade, problem: str) -> None:
