@@ -2,6 +2,8 @@
 
     python benchmarks/server_load.py                  6,000 people, who each answer every 20 s, for 40 s
     python benchmarks/server_load.py --people 600     the same rate from fewer, so that they reach their results
+    python benchmarks/server_load.py --client api     400 answers a second through the API
+    python benchmarks/server_load.py --stored 100000  the cost of an answer with that many attempts stored, and with 100
 
 The loop is open: answers are due at random times whatever the server does, and are timed from when they were due.
 Everyone keeps a connection of their own, as a browser does. Another kind of client needs the three methods of Pupil.
@@ -9,6 +11,7 @@ Everyone keeps a connection of their own, as a browser does. Another kind of cli
 
 import argparse
 import asyncio
+import json
 import math
 import os
 import random
@@ -21,6 +24,7 @@ import tempfile
 import time
 from collections import Counter
 from contextlib import closing, suppress
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
@@ -67,8 +71,10 @@ class Connection:
 class Pupil:
     """Sends what a browser with JavaScript does, apart from fetching static files."""
 
-    def __init__(self, link, number):
-        self.connection, self.here = Connection(urlsplit(link).port), urlsplit(link).path
+    RATE, P99 = 300, 150
+
+    def __init__(self, server, number):
+        self.connection, self.here = Connection(urlsplit(server.link).port), urlsplit(server.link).path
         self.number, self.theta, self.answered = number, random.gauss(0, 1), 0
 
     def _form(self, **fields):
@@ -97,7 +103,37 @@ class Pupil:
             raise ValueError("not the next question")
 
 
-CLIENTS = {"pages": Pupil}
+class Program:
+    """One examinee's calls to the API. The server shows and marks."""
+
+    RATE, P99 = 400, 100
+
+    def __init__(self, server, number):
+        self.connection, self.headers = (
+            Connection(urlsplit(server.link).port),
+            f"Authorization: Bearer {server.token}\r\n",
+        )
+        self.number, self.theta = number, random.gauss(0, 1)
+
+    async def _call(self, path, **body):
+        self.turn = json.loads(
+            await self.connection.send(f"/api/v1{path}", json.dumps(body), self.headers, "application/json")
+        )
+
+    async def arrive(self):
+        pass
+
+    async def start(self):
+        await self._call("/tests/1/attempts", examinee=f"Simulated {self.number}")
+
+    async def answer(self):
+        step, right = self.turn["step"], knows(self.theta, int(self.turn["item"]["id"][1:]))
+        await self._call(f"/attempts/{self.turn['id']}/answers", step=step, response="right a" if right else "wrong b")
+        if self.turn["step"] != step + 1:
+            raise ValueError("not the next question")
+
+
+CLIENTS = {"pages": Pupil, "api": Program}
 
 
 def knows(theta, question):
@@ -118,6 +154,12 @@ class Server:
         tasks = Path(f"/proc/{self.process.pid}/task").glob("*/children")
         self.pids = [self.process.pid, *(int(pid) for task in tasks for pid in task.read_text().split())]
         self.pids.sort(key=lambda pid: -len(list(Path(f"/proc/{pid}/task").iterdir())))  # The web process is first.
+
+    @cached_property
+    def token(self):
+        return subprocess.check_output(
+            [sys.executable, "-m", "tailorcat", "token", "--data", self.data], text=True
+        ).strip()
 
     def cpu(self):
         """Seconds so far: of the web process, and of the others."""
@@ -203,16 +245,16 @@ async def answering(server, people, rate, seconds):
     print(f"this client {1000 * (time.process_time() - own) / done:.2f} ms")
     gap = max(after - before for before, after in pairwise(times))
     figure = f"{done / took:.0f} a second for {took:.0f} s; median {p50:.0f} ms, p99 {p99:.0f} ms, worst {worst:.0f} ms"
-    met = report(f"{rate} answers a second (p99 150 ms)", figure, p99 < 150)
+    met = report(f"{rate} answers a second (p99 {people[0].P99} ms)", figure, p99 < people[0].P99)
     met &= report("errors, and answers lost (none)", f"{dict(errors) or 0} and {lost}", not errors and not lost)
     return met & report("longest time between snapshots (2 s)", f"{gap:.1f} s", gap < 2)
 
 
 async def load(server, options):
-    people = [CLIENTS[options.client](server.link, number) for number in range(options.people)]
+    people = [CLIENTS[options.client](server, number) for number in range(options.people)]
     try:
         met = await starting(server, people)
-        met &= await answering(server, people, options.rate, options.seconds)
+        met &= await answering(server, people, options.rate or people[0].RATE, options.seconds)
     except TimeoutError:
         met = report("the run", "given up, because the server fell too far behind", False)
     finally:
@@ -222,15 +264,94 @@ async def load(server, options):
     return met & report("memory (400 MB)", f"{' + '.join(map(str, memory))} = {sum(memory)} MB", sum(memory) < 400)
 
 
+def store_attempts(data, count):
+    """Finished attempts at the open test itself, written straight into the database."""
+    with closing(sqlite3.connect(data / "tailorcat.sqlite3")) as database, database:
+        revisions = dict(database.execute("SELECT place, revision_id FROM tailorcat_entry"))
+
+        def copy(table, rows):
+            """Each is the table's first row, but for the columns that it names."""
+            found = database.execute(f"SELECT * FROM {table} LIMIT 1")
+            usual = dict(zip((column[0] for column in found.description), found.fetchone(), strict=True)) | {"id": None}
+            names = ", ".join(f'"{name}"' for name in usual)
+            sql = f"INSERT INTO {table} ({names}) VALUES ({', '.join('?' * len(usual))})"
+            database.executemany(sql, (tuple((usual | row).values()) for row in rows))
+
+        ids = range(2, count + 1)
+        asked = [random.sample(range(QUESTIONS), LENGTH) for _ in ids]
+
+        def steps():
+            for n, places in zip(ids, asked, strict=True):
+                theta = random.gauss(0, 1)
+                yield from (({"attempt_id": n, "number": k, "place": place}, theta) for k, place in enumerate(places))
+
+        def answer(step, theta):
+            right = int(knows(theta, step["place"]))
+            return step | {"mark": right, "counted": right, "option": 1 - right, "response": f"[{1 - right}]"}
+
+        copy("tailorcat_examinee", ({"id": n, "name": f"Stored {n}", "code_digest": str(n)} for n in ids))
+        copy("tailorcat_api_handle", ({"examinee_id": n, "name": f"Stored {n}"} for n in ids))
+        copy("tailorcat_attempt", ({"id": n, "examinee_id": n} for n in ids))
+        copy("tailorcat_step", (step | {"revision_id": revisions[step["place"]]} for step, _ in steps()))
+        copy("tailorcat_answer", (answer(*each) for each in steps()))
+
+
+async def costs(server, numbers, rate):
+    """In ms of CPU: the web's for a start, and the web's and the worker's for an answer. One request at a time."""
+    people = [Program(server, number) for number in numbers]
+    marks = [server.cpu()]
+    for person in people:
+        await person.start()
+    marks.append(server.cpu())
+    began, turns = time.perf_counter(), people[:100] * LENGTH
+    for number, person in enumerate(turns):
+        await asyncio.sleep(began + number / rate - time.perf_counter())
+        await person.answer()
+    marks.append(server.cpu())
+    for person in people:
+        person.connection.close()
+    web, worker = (1000 * (after - before) / len(turns) for before, after in zip(*marks[1:], strict=True))
+    return 1000 * (marks[1][0] - marks[0][0]) / len(people), web, worker
+
+
+def with_stored(most, rate):
+    found = []
+    for count in 100, most:
+        with tempfile.TemporaryDirectory() as folder:
+            with closing(Server(Path(folder))) as server:
+                asyncio.run(costs(server, [0], math.inf))
+            store_attempts(server.data, count)
+            with closing(Server(Path(folder))) as server:
+                began, edition = time.perf_counter(), server.value("SELECT edition FROM tailorcat_test")
+                while server.value("SELECT edition FROM tailorcat_test") == edition:
+                    time.sleep(0.5)
+                caught_up = time.perf_counter() - began
+                asyncio.run(costs(server, range(1, 6), math.inf))  # Caches are filled.
+                found.append(asyncio.run(costs(server, range(6, 506), rate)))
+                print(
+                    f"       {count:,} stored, first snapshot in {caught_up:.0f} s, {server.megabytes()} MB", flush=True
+                )
+    names = "web CPU for a start", "web CPU for an answer", "worker's CPU for an answer"
+    pairs = zip(names, *found, strict=True)
+    return all(
+        [
+            report(f"{name} (within 20%)", f"{few:.2f}, then {many:.2f} ms", many < 1.2 * few)
+            for name, few, many in pairs
+        ]
+    )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    for name, default in ("people", 6000), ("rate", 300), ("seconds", 40):
+    for name, default in ("people", 6000), ("rate", 0), ("seconds", 40), ("stored", 0):
         parser.add_argument(f"--{name}", type=int, default=default)
     parser.add_argument("--client", choices=CLIENTS, default="pages")
     options, met = parser.parse_args(), True
     random.seed(0)
     resource.setrlimit(resource.RLIMIT_NOFILE, (options.people + 100, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
     print(f"{os.cpu_count()} cores, with a load of {os.getloadavg()[0]:.1f} before starting")
+    if options.stored:
+        sys.exit(not with_stored(options.stored, options.rate or 200))
     with tempfile.TemporaryDirectory() as folder:
         for run in "first", "second":
             with closing(Server(Path(folder))) as server:

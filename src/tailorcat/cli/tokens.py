@@ -20,17 +20,19 @@ def token(
     **options: Any,
 ) -> None:
     """Print a new token for the HTTP API. It is shown only once, and can be revoked in the author's pages."""
+    from tailorcat.server.running.database import store_for
     from tailorcat.server.running.folder import Folder
     from tailorcat.server.running.processes import migrated, point_at
 
     if not 0 < len(name.strip()) <= 100 or not name.isprintable():
         raise UserError("--name must have from 1 to 100 characters, on one line.")
     folder = Folder(take(Keeping, options).data)
-    folder.make()
-    with folder.in_use():
-        folder.furnish()
+    if (store := store_for(folder)) is folder:
+        folder.make()
+    with store.in_use():
+        store.furnish()
         point_at(folder)
-        with migrated(folder):
+        with migrated(store):
             from tailorcat.server.api import tokens
             from tailorcat.server.services import accounts, opening
 

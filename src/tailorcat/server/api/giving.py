@@ -94,7 +94,8 @@ def _form() -> dict[str, Any]:
     del shared["arrival"]
     shared["seed"] = design["seed"] | {"description": "Seeds the choice of items. By default it is drawn at random."}
     methods = {name: each for name, each in forms.described(*METHODS.values()).items() if name not in design}
-    return forms.multipart({"bank": forms.FILE, **shared, **own, **methods})
+    first = {"bank": forms.FILE, "method": shared["method"], "length": shared["length"]}
+    return forms.multipart(first | own | shared | methods)
 
 
 @router.post("/tests", response=or_error(JustPublished), openapi_extra=_form())

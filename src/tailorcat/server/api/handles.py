@@ -57,9 +57,7 @@ def _first(test: Test, name: str, prior: float | None) -> attempts.Turn:
             return _begin(test, listed.pk, prior)
         if test.access == Test.Access.ROSTER:
             raise UserError(f"The roster has no '{name}'. Check the spelling and the capitals, or add them to it.")
-    chooser, person = engine_of(test).chooser, people.Person(name, prior=prior)
-    people.check(chooser, [person], test.examinees.count() if chooser.method.needs_cohort else 0)
-    [examinee] = people.insert(test, [person], trusted=False)
+    [examinee] = people.enrol(test, [people.Person(name, prior=prior)])
     hot_queries.insert(Handle(test_id=test.pk, name=name, examinee_id=examinee.pk))
     return attempts.begin(examinee)
 

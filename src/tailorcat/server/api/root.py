@@ -8,6 +8,7 @@ from tailorcat import __version__
 from tailorcat.server.api import banks, errors, giving, results, sitting
 from tailorcat.server.api.access import AuthorToken
 
+PREFIX = "api/v1/"
 DESCRIPTION = (
     "Publish a test, start an attempt for each examinee, send answers until `item` is null, and read the results. "
     "Get a token from `tailorcat token` or from the author's pages. It opens all of that author's tests, so keep it "
@@ -20,7 +21,7 @@ api = NinjaAPI(
     description=DESCRIPTION,
     urls_namespace="api",
     auth=AuthorToken(),
-    docs_url=None,
+    openapi_url=None,
 )
 for kind in Exception, Http404, HttpError, ValidationError, AuthenticationError:
     api.add_exception_handler(kind, errors.handle)

@@ -40,6 +40,10 @@ class Counted(BaseModel):
 class Page(Counted, Generic[Row]):
     data: list[Row]
 
+    @classmethod
+    def model_parametrized_name(cls, params: tuple[type[Any], ...]) -> str:
+        return f"{params[0].__name__}Page"
+
 
 def page(
     request: HttpRequest, paging: Paging, rows: QuerySet[Any], told: Callable[[Any], Iterable[dict[str, Any]]]

@@ -52,7 +52,7 @@ class Turn(BaseModel):
     deadline: datetime | None = Field(description="The end of their time, or the closing time if that comes first.")
 
 
-class Listed(BaseModel):
+class AttemptRow(BaseModel):
     id: int
     examinee: str
     state: State
@@ -99,7 +99,7 @@ def get_attempt(request: HttpRequest, attempt_id: int) -> HttpResponse:
     return _reply(turn, _answered(turn))
 
 
-@router.get("/tests/{int:test_id}/attempts", response=or_error(Page[Listed]))
+@router.get("/tests/{int:test_id}/attempts", response=or_error(Page[AttemptRow]))
 def list_attempts(request: HttpRequest, test_id: int, paging: Query[Paging]) -> dict[str, Any]:
     def told(each: Attempt) -> dict[str, Any]:
         times = {"started_at": each.started_at, "finished_at": each.finished_at}
@@ -119,7 +119,9 @@ def get_media(request: HttpRequest, media_id: int) -> HttpResponse:
 
 
 def _given(sent: Answering, test: Test, step: Step) -> attempts.Given:
-    return bool(sent.correct) if sent.response is None else understood(sent.response, item_at(test, step))
+    if sent.response is None:
+        return {"correct": bool(sent.correct)}
+    return understood(sent.response, item_at(test, step))
 
 
 def _differs(sent: Answering, attempt: Attempt) -> bool:

@@ -25,8 +25,8 @@ GRACE = timedelta(seconds=10)
 
 Response = Sequence[int] | str
 """The text typed, or the places of the options chosen, counted from 0 in the order shown."""
-Given = Response | bool
-"""A bool is the mark of a program that shows and marks items itself. It is stored in place of the response."""
+Given = Response | dict[str, bool]
+"""A program that shows and marks items itself gives {"correct": ...}, which is stored in place of the response."""
 
 
 class NotOpen(UserError):
@@ -164,7 +164,7 @@ def _read(attempt_id: int) -> Turn:
 
 
 def _unshuffled(step: Step, response: Given) -> Given:
-    if isinstance(response, bool):
+    if isinstance(response, dict):
         return response
     if isinstance(response, str):
         return response.replace("\0", "")
@@ -178,8 +178,8 @@ def _unshuffled(step: Step, response: Given) -> Given:
 def _take(turn: Turn, response: Given, *, last: bool) -> Turn:
     attempt, step = turn.attempt, turn.step
     assert step is not None
-    if isinstance(response, bool):
-        marked = Marked(response)
+    if isinstance(response, dict):
+        marked = Marked(response["correct"])
     else:
         assert turn.question is not None
         marked = mark(turn.question, response)

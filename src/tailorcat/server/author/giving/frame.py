@@ -16,6 +16,7 @@ from django.utils.translation import gettext_lazy as _
 from tailorcat.errors import UserError
 from tailorcat.server.author.owned import owned_test
 from tailorcat.server.models import Test
+from tailorcat.server.services.publishing import caller_only
 
 View = Callable[..., HttpResponse]
 
@@ -50,6 +51,7 @@ def show(request: HttpRequest, test: Test, template: str, **context: Any) -> Htt
     common = {
         "test": test,
         "simulated": test.mode == Test.Mode.SIMULATED,
+        "caller_only": caller_only(test),
         "open": test.is_open(now),
         "over": test.is_over(now),
         "tabs": TABS.items(),

@@ -149,7 +149,8 @@ def question(request: HttpRequest, test: Test, place: int) -> HttpResponse:
     asked = words.question_of(get_object_or_404(test.entries, place=place).revision)
     if "chart" in request.GET:
         return charts.of_questions(test, request.GET["chart"], place)
-    form = KeyForm(asked, sent(request))
+    marked_elsewhere = _marked_elsewhere(test, place)
+    form = KeyForm(asked, None if marked_elsewhere else sent(request))
     if form.is_valid():
         with refusals_on(form, "key"):
             amending.correct_key(test, place, form.corrected(), author_of(request))
@@ -173,8 +174,15 @@ def question(request: HttpRequest, test: Test, place: int) -> HttpResponse:
         passage=html(asked.passage, media),
         text=html(asked.text, media),
         form=form,
+        marked_elsewhere=marked_elsewhere,
         **_tally(test, place, asked, media),
     )
+
+
+def _marked_elsewhere(test: Test, place: int) -> bool:
+    """Whether a program marks this item itself. No response came with its marks, so no key can change them."""
+    responses = test.answers.filter(place=place).values_list("response", flat=True).distinct()
+    return engine_of(test).revisions[place].item.question is None or any(isinstance(each, dict) for each in responses)
 
 
 def _chart_names(finding: Finding, analysis: "Analysis | None") -> list[str]:
@@ -188,6 +196,7 @@ def _tally(test: Test, place: int, asked: Question, media: Callable[[str], str])
     """How often each option was chosen, or each answer typed."""
     answers = _standing(test).filter(place=place)
     groups = list(answers.values_list("response", "counted").annotate(count=Count("pk")).order_by("-count"))
+    groups = [group for group in groups if not isinstance(group[0], dict)]
     spellings: dict[str, str] = {}
 
     def commonest(typed: str) -> str:
@@ -222,6 +231,8 @@ def _letter(option: int) -> str:
 def accept_answer(request: HttpRequest, test: Test, place: int) -> HttpResponse:
     get_object_or_404(test.entries, place=place)
     try:
+        if _marked_elsewhere(test, place):
+            raise UserError(_("Another program marked answers to this question, so its key cannot be changed here."))
         amending.accept_answer(test, place, request.POST.get("answer", "").replace("\0", ""), author_of(request))
     except UserError as error:
         messages.error(request, str(error))

@@ -69,7 +69,9 @@ def _rows(engine: Engine, answers: Sequence[Answer], shown: Callable[[Text | Non
                 "use": use_of(engine, answer.place),
                 "passage": "" if question.passage in read else shown(question.passage),
                 "text": shown(question.text),
-                "given": [shown(options[place].text) for place in answer.response] if options else [answer.response],
+                "given": [shown(options[place].text) for place in answer.response]
+                if isinstance(answer.response, list)
+                else [words.given(question, answer.response)],
                 "key": [shown(each.text) for each in options if each.correct] or [key_text(question)],
             }
         )

@@ -71,7 +71,7 @@ def _class(request: HttpRequest, test: Test) -> dict[str, Any]:
 @of_test
 @require_POST
 def preview(request: HttpRequest, test: Test) -> HttpResponse:
-    if test.closed_at:
+    if test.closed_at or publishing.caller_only(test):
         return redirect("test", test.pk)
     response = redirect("join", test.slug)
     sign_in(response, people.previewer(test, author_of(request)))

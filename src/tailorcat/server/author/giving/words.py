@@ -1,7 +1,6 @@
 """Questions, keys and answers as plain words, for tables and exports."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
 from dataclasses import replace
 
 from django.utils.translation import gettext_lazy as _
@@ -10,6 +9,7 @@ from tailorcat.content import Question, Text
 from tailorcat.questions.marking import key_text
 from tailorcat.questions.render import as_plain
 from tailorcat.server.models import Revision
+from tailorcat.server.services.attempts import Given
 
 _DIFFICULTIES = _("Very hard"), _("Hard"), _("Middling"), _("Easy"), _("Very easy")
 _SHARES_RIGHT = 0.3, 0.5, 0.7, 0.85
@@ -21,8 +21,8 @@ def difficulty(expected: float) -> str:
 
 
 def question_of(revision: Revision) -> Question:
-    assert revision.item.question is not None, "Publishing refuses an item without a question."
-    return revision.item.question
+    """For a bare id, which a program showed and marked, it is the id with no key."""
+    return revision.item.question or Question("short_answer", Text(revision.item.id))
 
 
 def plain(question: Question) -> Question:
@@ -35,8 +35,10 @@ def key(question: Question) -> str:
     return key_text(plain(question))
 
 
-def given(question: Question, response: Sequence[int] | str) -> str:
+def given(question: Question, response: Given) -> str:
     """A stored response to a `plain` question."""
+    if isinstance(response, dict):
+        return str(_("(marked by another program)"))
     if isinstance(response, str):
         return response
     return "; ".join(question.options[place].text.source for place in response)
