@@ -73,8 +73,8 @@ class Pupil:
 
     RATE, P99 = 300, 150
 
-    def __init__(self, server, number):
-        self.connection, self.here = Connection(urlsplit(server.link).port), urlsplit(server.link).path
+    def __init__(self, link, number):
+        self.connection, self.here = Connection(urlsplit(link).port), urlsplit(link).path
         self.number, self.theta, self.answered = number, random.gauss(0, 1), 0
 
     def _form(self, **fields):
@@ -133,7 +133,7 @@ class Program:
             raise ValueError("not the next question")
 
 
-CLIENTS = {"pages": Pupil, "api": Program}
+CLIENTS = {"pages": lambda server, number: Pupil(server.link, number), "api": Program}
 
 
 def knows(theta, question):
@@ -333,12 +333,8 @@ def with_stored(most, rate):
                 )
     names = "web CPU for a start", "web CPU for an answer", "worker's CPU for an answer"
     pairs = zip(names, *found, strict=True)
-    return all(
-        [
-            report(f"{name} (within 20%)", f"{few:.2f}, then {many:.2f} ms", many < 1.2 * few)
-            for name, few, many in pairs
-        ]
-    )
+    met = [report(f"{name} (within 20%)", f"{a:.2f}, then {b:.2f} ms", b < 1.2 * a) for name, a, b in pairs]
+    return all(met)
 
 
 def main():
