@@ -79,11 +79,10 @@ def refitting(url, server, cohort):
     before = server.cpu()[1]
     while not rows(url, CAUGHT_UP):
         time.sleep(0.5)
-    sizes = "SELECT (SELECT length(data) FROM tailorcat_snapshot), (SELECT length(data) FROM tailorcat_release)"
-    ((snapshot, release),) = rows(url, sizes)
+    ((snapshot,),) = rows(url, "SELECT length(data) FROM tailorcat_snapshot")
     print(
         f"{people * (copies + 1):,} people: {server.cpu()[1] - before:.1f} s of CPU to read, refit and score them; "
-        f"snapshot {snapshot:,} bytes, provisional results {release:,} bytes"
+        f"snapshot {snapshot:,} bytes"
     )
 
 

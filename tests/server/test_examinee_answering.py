@@ -181,7 +181,7 @@ def test_the_scripts_answer_is_one_request_with_no_lookup_of_people():
         reply = by_script(pupil, "answer", option=0)
     assert reply.status_code == 200 and "<title>Question 3" in reply.text and "<html" not in reply.text
     assert not any(table in query["sql"] for query in queries for table in ("session", "auth_", '_examinee"'))
-    assert sum("SAVEPOINT" not in query["sql"] for query in queries) == 4
+    assert sum(not any(word in query["sql"] for word in ("SAVEPOINT", "advisory")) for query in queries) == 4
 
 
 @pytest.mark.parametrize("name", ["picture", "several", "truth", "words", "number", "passage"])

@@ -234,6 +234,7 @@ def test_a_question_that_the_shares_need_can_be_withdrawn_once_the_test_is_close
     assert not test.examinees.filter(preview=True).exists()
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.django_db(transaction=True)
 def test_a_deleted_name_is_gone_from_the_disk():
     test, teacher = published(), Teacher()

@@ -73,7 +73,7 @@ def test_a_folder_moves_with_its_codes_cookies_and_results(tmp_path, cluster):
     data, url = tmp_path / "data", cluster.database()
     with Server(data, "serve", write_bank(tmp_path / "bank.csv"), "--length", 3) as server:
         author = server.visitor(server.link("Author"))
-        author.send("new_password1", new_password1=PASSWORD, new_password2=PASSWORD)
+        author.send("new_password1", username="teacher", new_password1=PASSWORD, new_password2=PASSWORD)
         finished = server.visitor().send("name", name="Finished")
         code = re.search(r"\b\w{5}-\w{5}\b", finished.text)[0]
         finished.send("start").choose().choose().choose()

@@ -6,7 +6,10 @@ from typing import TYPE_CHECKING, Any
 from django.db import models
 from django.db.models.functions import Cast, Replace
 
-_Characters = models.CharField[str, str] if TYPE_CHECKING else models.CharField
+if TYPE_CHECKING:
+    _Characters = models.CharField[str, str]
+else:
+    _Characters = models.CharField
 
 
 class Document(models.JSONField):

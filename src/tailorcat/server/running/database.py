@@ -49,7 +49,7 @@ class Database:
         options = {"connect_timeout": 5, "tcp_user_timeout": 20_000, **_KEEPALIVES, **found.get("OPTIONS", {})}
         session = (f"-c {name}={value}" for name, value in _SESSION.items())
         options["options"] = " ".join((*session, options.get("options", "")))
-        self.settings = found | {"OPTIONS": options}
+        self.settings: dict[str, Any] = found | {"OPTIONS": options}
         """For Django's DATABASES."""
         self.name = f"the PostgreSQL database {found['NAME']}" + (f" on {found['HOST']}" if found["HOST"] else "")
         self.worker_name = secrets.token_hex(16)

@@ -200,6 +200,7 @@ def as_learned(bank: QuestionBank, revisions: Sequence[Revision]) -> Bank:
     rows = {revision.lineage: row for row, revision in enumerate(revisions)}
     taught = np.zeros((len(items), 10))
     lessons = Entry.objects.filter(test__bank=bank, taught__isnull=False).values_list("revision__lineage", "taught")
+    lessons = lessons.order_by("pk")  # So that the sums round alike on any database.
     for lineage, numbers in lessons:
         if lineage in rows:
             taught[rows[lineage]] += numbers

@@ -112,7 +112,7 @@ def discard(draft: QuestionBank) -> None:
 def join(draft: QuestionBank, bank: QuestionBank, reading: int, *, pilots: bool = False) -> Joined:
     """Add a draft's questions to a bank, and change none that it has. Those that it has already are left out."""
     latest = bank.revisions.aggregate(latest=Max("pk"))
-    held = [revision.item for revision in bank.revisions.filter(current=True)]
+    held = [revision.item for revision in bank.revisions.filter(current=True).order_by("pk")]
     incoming, media = _with_lasting_media(draft, bank)
     known, taken = {item.question or item.id: item.id for item in held}, {item.id for item in held}
     new = [item for item in incoming if (item.question or item.id) not in known]
