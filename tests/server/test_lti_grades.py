@@ -29,7 +29,8 @@ def percent(attempt):
     return pytest.approx(found.percent, abs=0.01)
 
 
-def test_grades_follow_closing_accepting_rescoring_and_voiding(school):
+def test_grades_follow_closing_accepting_rescoring_and_voiding(school, monkeypatch):
+    monkeypatch.setattr(outbox, "AT_ONCE", 1)
     test, author = classroom.published(), classroom.author()
     first, unfinished = school.sit("1", test), school.sit("2", test, answers=2)
     assert settled(school, test) == {"1": percent(first)}

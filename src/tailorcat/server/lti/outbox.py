@@ -1,5 +1,6 @@
 """Keeping the outbox in step with results. It is worked out from what is stored, so no change can be missed."""
 
+import time
 from typing import Any
 
 from django.db.models import OuterRef, QuerySet, Subquery
@@ -16,6 +17,8 @@ from tailorcat.server.services.writing import cutting_in
 KEY = "lti outbox"
 """Its writers wait for each other, and not for examinees."""
 MAXIMUM = 100
+AT_ONCE, PAUSE_SECONDS = 100, 0.05
+"""SQLite has one writer, so a large class is queued in parts, and answers get in between."""
 Mark = tuple[Any, ...]
 Wanted = tuple[float | None, str, str]
 """A grade's percent, comment and basis."""
@@ -37,26 +40,33 @@ def marks(**which: int) -> dict[int, Mark]:
 
 
 def gather(test_id: int, mark: Mark) -> bool:
-    """Queue the grades that differ from the outbox's. False if the test changed meanwhile, and nothing was queued."""
+    """Queue the grades that differ from the outbox's. False if it stopped because the test changed meanwhile."""
     test = Test.objects.get(pk=test_id)
     if test.attempts.filter(voided=True, examinee__in=Place.objects.filter(test=test).values("examinee")).exists():
         with cutting_in(KEY):
             follow_reissues(test)
     wanted = _wanted(test)
     held = Grade.objects.filter(link__test=test).values_list("pk", "place__examinee", "basis")
-    changed = {pk: wanted[who] for pk, who, basis in held if who in wanted and wanted[who][2] != basis}
-    if not changed:
-        return True
-    with cutting_in(KEY):
-        if marks(pk=test_id).get(test_id) != mark:
-            return False
-        for pk, (percent, comment, basis) in changed.items():
-            row = Grade.objects.filter(pk=pk)
-            row.exclude(percent=percent, comment=comment).update(due=timezone.now(), tries=0, problem="")
-            row.update(percent=percent, comment=comment, basis=basis)
-        # Where nothing was ever sent, there is nothing to take back.
-        Grade.objects.filter(link__test=test, percent=None, stamp=None).exclude(due=None).update(due=None)
+    changed = [(pk, wanted[who]) for pk, who, basis in held if who in wanted and wanted[who][2] != basis]
+    for start in range(0, len(changed), AT_ONCE):
+        if start:
+            time.sleep(PAUSE_SECONDS)
+        with cutting_in(KEY):
+            if marks(pk=test_id).get(test_id) != mark:
+                return False
+            _queue(dict(changed[start : start + AT_ONCE]))
     return True
+
+
+def _queue(changed: dict[int, Wanted]) -> None:
+    for grade in Grade.objects.filter(pk__in=changed):
+        percent, comment, basis = changed[grade.pk]
+        fields: dict[str, Any] = {"percent": percent, "comment": comment, "basis": basis}
+        if (percent, comment) != (grade.percent, grade.comment):
+            # Where nothing was ever sent, there is nothing to take back.
+            due = None if percent is None and grade.stamp is None else timezone.now()
+            fields |= {"due": due, "tries": 0, "problem": ""}
+        Grade.objects.filter(pk=grade.pk).update(**fields)
 
 
 def is_withheld(test: Test) -> bool:
