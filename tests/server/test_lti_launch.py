@@ -176,6 +176,8 @@ def test_a_registration_is_its_authors_alone(school):
     assert "starts with https://" in rival.press("Save", **school.details() | {"site": "https://a.example; x"}).text
     Teacher().visit("lti_platform", pk).press("Save", issuer="https://other.example")
     assert Platform.objects.get(pk=pk).registration.issuer == school.url
+    assert Test.objects.get().access == "roster"
+    Test.objects.update(access="open")  # As it stays when people had joined by name before the course came.
     Teacher().visit("lti_link", link).press("Stop joining by name")
     assert Test.objects.get().access == "roster" and school.seat("2", test)
     Teacher().visit("lti_remove", pk).press("Remove for good")

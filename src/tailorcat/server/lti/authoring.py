@@ -14,7 +14,7 @@ from tailorcat.server.author.owned import author_of
 from tailorcat.server.lti import registering, statuses
 from tailorcat.server.lti.framing import address
 from tailorcat.server.lti.models import Link, Platform
-from tailorcat.server.models import Test
+from tailorcat.server.lti.places import stop_joining_by_name
 from tailorcat.server.services.writing import writing
 
 
@@ -70,7 +70,7 @@ def link(request: HttpRequest, pk: int) -> HttpResponse:
         return render(request, "tailorcat/lti/link.html", statuses.results(found))
     with writing():
         if "shut" in request.POST:
-            Test.objects.filter(pk=found.test_id).update(access=Test.Access.ROSTER)
+            stop_joining_by_name(found.test, author_of(request))
             messages.success(request, _("Nobody can join by typing a name any more."))
         else:
             found.grades.exclude(percent=None, due=None).update(due=timezone.now(), tries=0, problem="")

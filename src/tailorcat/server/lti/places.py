@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -9,7 +10,7 @@ from django.utils.translation import gettext as _
 from tailorcat.errors import UserError
 from tailorcat.server.lti.messages import Message
 from tailorcat.server.lti.models import Grade, Link, Place, Platform
-from tailorcat.server.models import Examinee, Test
+from tailorcat.server.models import Act, Examinee, Test
 from tailorcat.server.services import learners, people
 from tailorcat.server.services.writing import writing
 
@@ -49,7 +50,16 @@ def link_of(platform: Platform, message: Message, chosen: Test | None = None) ->
         if message.column:
             moved = Link.objects.filter(**same).exclude(column=message.column)
             Grade.objects.filter(link__in=moved).exclude(percent=None).update(due=timezone.now(), tries=0)
+        if not test.examinees.filter(preview=False).exists():
+            stop_joining_by_name(test, None)
         return Link.objects.update_or_create(**same, test=test, defaults=fields)[0]
+
+
+def stop_joining_by_name(test: Test, actor: User | None) -> None:
+    """Otherwise a learner could look through an exam under another name first. Call it within `writing()`."""
+    if Test.objects.filter(pk=test.pk, mode=Test.Mode.EXAM, access=Test.Access.OPEN).update(access=Test.Access.ROSTER):
+        test.access = Test.Access.ROSTER
+        Act.objects.create(test=test, actor=actor, kind="no_names")
 
 
 def admit(link: Link, message: Message, code: str | None = None) -> Examinee | None:

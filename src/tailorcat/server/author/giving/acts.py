@@ -30,6 +30,8 @@ def describe(act: Act) -> str:
             words = _("Linked %(name)s to their other tests.")
         case "link_learner":
             words = _("Unlinked %(name)s from their other tests.")
+        case "no_names":
+            words = _("Stopped joining by name, since a course now gives this test.")
         case _other:
             return ""
     reason = " " + _("Reason: %(reason)s") if detail.get("reason") else ""
