@@ -264,7 +264,7 @@ async def load(server, options):
     return met & report("memory (400 MB)", f"{' + '.join(map(str, memory))} = {sum(memory)} MB", sum(memory) < 400)
 
 
-def store_attempts(data, count):
+def store_attempts(data, count, length):
     """Finished attempts at the open test itself, written straight into the database."""
     with closing(sqlite3.connect(data / "tailorcat.sqlite3")) as database, database:
         revisions = dict(database.execute("SELECT place, revision_id FROM tailorcat_entry"))
@@ -278,7 +278,7 @@ def store_attempts(data, count):
             database.executemany(sql, (tuple((usual | row).values()) for row in rows))
 
         ids = range(2, count + 1)
-        asked = [random.sample(range(QUESTIONS), LENGTH) for _ in ids]
+        asked = [random.sample(range(QUESTIONS), length) for _ in ids]
 
         def steps():
             for n, places in zip(ids, asked, strict=True):
@@ -314,13 +314,13 @@ async def costs(server, numbers, rate):
     return 1000 * (marks[1][0] - marks[0][0]) / len(people), web, worker
 
 
-def with_stored(most, rate):
+def with_stored(most, length, rate):
     found = []
     for count in 100, most:
         with tempfile.TemporaryDirectory() as folder:
             with closing(Server(Path(folder))) as server:
                 asyncio.run(costs(server, [0], math.inf))
-            store_attempts(server.data, count)
+            store_attempts(server.data, count, length)
             with closing(Server(Path(folder))) as server:
                 began, edition = time.perf_counter(), server.value("SELECT edition FROM tailorcat_test")
                 while server.value("SELECT edition FROM tailorcat_test") == edition:
@@ -339,7 +339,7 @@ def with_stored(most, rate):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    for name, default in ("people", 6000), ("rate", 0), ("seconds", 40), ("stored", 0):
+    for name, default in ("people", 6000), ("rate", 0), ("seconds", 40), ("stored", 0), ("answers-each", LENGTH):
         parser.add_argument(f"--{name}", type=int, default=default)
     parser.add_argument("--client", choices=CLIENTS, default="pages")
     options, met = parser.parse_args(), True
@@ -347,7 +347,7 @@ def main():
     resource.setrlimit(resource.RLIMIT_NOFILE, (options.people + 100, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
     print(f"{os.cpu_count()} cores, with a load of {os.getloadavg()[0]:.1f} before starting")
     if options.stored:
-        sys.exit(not with_stored(options.stored, options.rate or 200))
+        sys.exit(not with_stored(options.stored, options.answers_each, options.rate or 200))
     with tempfile.TemporaryDirectory() as folder:
         for run in "first", "second":
             with closing(Server(Path(folder))) as server:

@@ -37,7 +37,8 @@ def test_the_example_ranks_its_models_with_a_token_made_while_serving(served):
 
 
 def test_schemathesis_finds_no_server_error_and_no_reply_outside_the_schema(served, tmp_path):
-    _, address, token = served
+    server, address, token = served
+    server.pupil()
     how = "--seed", 1, "--max-examples", 4, "--phases", "examples,fuzzing", "--checks", CHECKS, "--max-redirects", 0
     schema, header = f"{address}/api/v1/openapi.json", f"Authorization: Bearer {token}"
     (tmp_path / "schemathesis.toml").write_text("[parameters]\ntest_id = 1\nbank_id = 1\nattempt_id = 1\n")

@@ -14,7 +14,7 @@ from tailorcat.questions.render import as_plain
 from tailorcat.server.api import forms
 from tailorcat.server.api.access import author_of
 from tailorcat.server.api.errors import or_error
-from tailorcat.server.api.shapes import Page, Paging, page
+from tailorcat.server.api.shapes import Paging, page, page_of
 from tailorcat.server.models import QuestionBank, Revision
 from tailorcat.server.services import banks
 
@@ -57,7 +57,7 @@ def upload_bank(request: HttpRequest) -> dict[str, Any]:
     return told(banks.store(author_of(request), bank, name=name))
 
 
-@router.get("/banks", response=or_error(Page[Bank]))
+@router.get("/banks", response=or_error(page_of(Bank)))
 def list_banks(request: HttpRequest, paging: Query[Paging]) -> dict[str, Any]:
     rows = QuestionBank.objects.filter(owner=author_of(request), draft=False)
     return page(request, paging, rows, lambda some: map(told, some))
@@ -68,7 +68,7 @@ def get_bank(request: HttpRequest, bank_id: int) -> dict[str, Any]:
     return told(QuestionBank.objects.get(pk=bank_id))
 
 
-@router.get("/banks/{int:bank_id}/items", response=or_error(Page[BankItem]))
+@router.get("/banks/{int:bank_id}/items", response=or_error(page_of(BankItem)))
 def list_items(request: HttpRequest, bank_id: int, paging: Query[Paging]) -> dict[str, Any]:
     """Without their keys."""
     rows = Revision.objects.filter(bank_id=bank_id, current=True).order_by("position")

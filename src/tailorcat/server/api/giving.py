@@ -20,7 +20,7 @@ from tailorcat.server.api import banks as bank_shapes
 from tailorcat.server.api import forms, handles
 from tailorcat.server.api.access import author_of, test_at
 from tailorcat.server.api.errors import invalid, or_error
-from tailorcat.server.api.shapes import Name, Page, Paging, Sent, page
+from tailorcat.server.api.shapes import Name, Paging, Sent, page, page_of
 from tailorcat.server.models import Examinee, QuestionBank, Test
 from tailorcat.server.running.options import Giving
 from tailorcat.server.services import banks, gradebook, people, publishing, releases
@@ -131,7 +131,7 @@ def publish_test(request: HttpRequest) -> dict[str, Any]:
     return _told(test) | {"remarks": bank.remarks}
 
 
-@router.get("/tests", response=or_error(Page[Published]))
+@router.get("/tests", response=or_error(page_of(Published)))
 def list_tests(request: HttpRequest, paging: Query[Paging]) -> dict[str, Any]:
     return page(request, paging, Test.objects.filter(bank__owner=author_of(request)), lambda some: map(_told, some))
 
@@ -149,13 +149,13 @@ def close_test(request: HttpRequest, test_id: int) -> dict[str, Any]:
     return _told(test)
 
 
-@router.get("/tests/{int:test_id}/roster", response=or_error(Page[Seat]))
+@router.get("/tests/{int:test_id}/roster", response=or_error(page_of(Seat)))
 def list_roster(request: HttpRequest, test_id: int, paging: Query[Paging]) -> dict[str, Any]:
     """Everyone in the test, whether or not they have started."""
     return page(request, paging, gradebook.examinees(test_at(test_id)), _seats)
 
 
-@router.post("/tests/{int:test_id}/roster", response=or_error(Page[Seat]))
+@router.post("/tests/{int:test_id}/roster", response=or_error(page_of(Seat)))
 def add_to_roster(request: HttpRequest, test_id: int, sent: Adding) -> dict[str, Any]:
     """Returns the people added. If the test has any of the names already, nobody is added."""
     test, author = test_at(test_id), author_of(request)

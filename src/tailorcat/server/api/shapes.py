@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Callable, Iterable
-from typing import Annotated, Any, Generic, TypeVar
+from functools import cache
+from typing import Annotated, Any
 
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, create_model
 
-Row = TypeVar("Row")
 NO_NUL = r"^[^\x00]*$"
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=NO_NUL)]
 MOST_ROWS = 1000
@@ -37,12 +37,10 @@ class Counted(BaseModel):
     next: str | None = Field(description="The next page's address, or null on the last.")
 
 
-class Page(Counted, Generic[Row]):
-    data: list[Row]
-
-    @classmethod
-    def model_parametrized_name(cls, params: tuple[type[Any], ...]) -> str:
-        return f"{params[0].__name__}Page"
+@cache
+def page_of(row: type[BaseModel]) -> type[BaseModel]:
+    """Under a name that a generated client can use."""
+    return create_model(f"{row.__name__}Page", __base__=Counted, data=(list[row], ...))  # type: ignore[valid-type]
 
 
 def page(

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from ninja import Query, Router
-from pydantic import BaseModel, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from tailorcat.errors import UserError
 from tailorcat.questions.marking import AskAgain
@@ -14,7 +14,7 @@ from tailorcat.server.api import handles
 from tailorcat.server.api.errors import Refusal, or_error
 from tailorcat.server.api.items import Item, item_at
 from tailorcat.server.api.responses import Choice, understood
-from tailorcat.server.api.shapes import Name, Page, Paging, Sent, page, unchecked
+from tailorcat.server.api.shapes import Name, Paging, Sent, page, page_of, unchecked
 from tailorcat.server.media_files import media_response
 from tailorcat.server.models import Attempt, Media, Step, Test
 from tailorcat.server.services import attempts, hot_queries
@@ -35,6 +35,10 @@ class Starting(Sent):
 
 class Answering(Sent):
     """Send `response` or `correct`, not both."""
+
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"step": 0, "response": "A"}, {"step": 1, "correct": True}]}
+    )
 
     step: int = Field(ge=0, le=2**31 - 1, description="From the reply that gave the item.")
     response: Choice | Annotated[list[Choice], Field(max_length=500)] | None = Field(
@@ -99,7 +103,7 @@ def get_attempt(request: HttpRequest, attempt_id: int) -> HttpResponse:
     return _reply(turn, _answered(turn))
 
 
-@router.get("/tests/{int:test_id}/attempts", response=or_error(Page[AttemptRow]))
+@router.get("/tests/{int:test_id}/attempts", response=or_error(page_of(AttemptRow)))
 def list_attempts(request: HttpRequest, test_id: int, paging: Query[Paging]) -> dict[str, Any]:
     def told(each: Attempt) -> dict[str, Any]:
         times = {"started_at": each.started_at, "finished_at": each.finished_at}
