@@ -70,9 +70,10 @@ def get_results(request: HttpRequest, test_id: int, paging: Query[Paging]) -> Ht
     paged = bool(request.GET.keys() & Paging.model_fields.keys())
     seats = gradebook.seats(paging.of(started) if paged else started)
     attempts = test.attempts.filter(preview=False)
-    among = attempts.filter(pk__in=[seat.attempt for seat in seats]) if paged else attempts
+    among = attempts.filter(pk__in=[seat.attempt or 0 for seat in seats]) if paged else attempts
     stops = dict(among.values_list("pk", "stop"))
-    blank = dict.fromkeys(next(iter(scored.persons.values()), Result.model_fields)) | {"items": [], "answers": []}
+    fields = next(iter(scored.persons.values()), Result.model_fields)
+    blank: dict[str, Any] = dict.fromkeys(fields) | {"items": [], "answers": []}
     persons = [
         scored.persons.get(line.seat.attempt or 0, blank) | _decided(test, line, stops.get(line.seat.attempt or 0))
         for line in gradebook.lines(test, scored.standings, seats)
