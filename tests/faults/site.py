@@ -2,7 +2,6 @@
 
 import json
 import os
-import secrets
 import signal
 import time
 from collections import Counter
@@ -90,6 +89,6 @@ def site_on(database, folder, items, length):
         cluster = stack.enter_context(postgres.Cluster()) if database == "postgres" else None
         data = cluster.database() if cluster else folder / "data"
         arguments = "serve", write_bank(folder / "bank.csv", items), "--length", length, "--seed", 1, "--url", URL
-        settings = {"TAILORCAT_METRICS_TOKEN": METRICS_TOKEN, "TAILORCAT_SECRET_KEY": secrets.token_hex(32)}
+        settings = {"TAILORCAT_METRICS_TOKEN": METRICS_TOKEN}
         servers = [stack.enter_context(Server(data, *arguments, env=settings)) for _ in range(2 if cluster else 1)]
         yield Site(folder / "data", servers, cluster)

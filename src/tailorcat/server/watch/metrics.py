@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import cache
 from hmac import compare_digest
 
-from django.conf import settings
 from django.db.models import Exists, Max, Min, OuterRef, Subquery
 from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse
@@ -72,9 +71,9 @@ _registry.register(_Stored())
 ProcessCollector(registry=_registry)
 
 
-def metrics(request: HttpRequest) -> HttpResponse:
+def metrics(secret: str, request: HttpRequest) -> HttpResponse:
     scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-    if scheme.lower() != "bearer" or not compare_digest(token.strip().encode(), settings.METRICS_TOKEN.encode()):
+    if scheme.lower() != "bearer" or not compare_digest(token.strip().encode(), secret.encode()):
         response = plain("Send the header Authorization: Bearer TOKEN.", 401)
         response["WWW-Authenticate"] = "Bearer"
         return response

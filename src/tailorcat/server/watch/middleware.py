@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from functools import partial
 from time import perf_counter
 
 from django.conf import settings
@@ -11,18 +12,19 @@ from tailorcat.server.watch import probes
 from tailorcat.server.watch.logs import described
 from tailorcat.server.watch.settings import REQUESTS
 
+View = Callable[[HttpRequest], HttpResponse]
 _log = logging.getLogger(REQUESTS)
 
 
 class Watch:
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+    def __init__(self, get_response: View) -> None:
         self.get_response = get_response
-        self.probes = {"/healthz": probes.health, "/readyz": probes.readiness}
+        self.probes: dict[str, View] = {"/healthz": probes.health, "/readyz": probes.readiness}
         self._count: Callable[[str, str, int, float], None] | None = None
-        if getattr(settings, "METRICS_TOKEN", ""):
+        if secret := getattr(settings, "METRICS_TOKEN", ""):
             from tailorcat.server.watch import metrics
 
-            self.probes["/metrics"], self._count = metrics.metrics, metrics.count
+            self.probes["/metrics"], self._count = partial(metrics.metrics, secret), metrics.count
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         if probe := self.probes.get(request.path_info):
