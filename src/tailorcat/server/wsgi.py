@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from io import BytesIO
 from typing import Any
@@ -16,10 +15,13 @@ from django.urls import reverse
 from tailorcat.methods.plan import Plan
 from tailorcat.server.convoy import Convoy
 from tailorcat.server.models import Test
+from tailorcat.server.pool import Pool
 from tailorcat.server.services.engines import engine_of
 
 AT_ONCE = 4
 """Python runs one thread at a time, so more would only get in each other's way."""
+PLACES = 40
+"""How many of the server's threads (running/launch.py) may be waiting for those."""
 SMALL_BODY = 256_000
 BRIEF = re.compile(r"/t/[^/]+/[^/]*")
 BRIEF_POST = re.compile(r"/api/v1/(attempts/[^/]+/answers|tests/[^/]+/attempts)")
@@ -37,8 +39,8 @@ def _without_accounts() -> WSGIHandler:
 
 
 _django, _convoy = WSGIHandler(), Convoy(_without_accounts())
-_others = ThreadPoolExecutor(AT_ONCE)  # Each thread keeps a connection to the database.
-_OWN_THREAD = {path: ThreadPoolExecutor(1) for path in ("/healthz", "/readyz", "/metrics")}
+_others = Pool(_django, AT_ONCE, PLACES)
+_OWN_THREAD = {path: Pool(_django, 1, 4) for path in ("/healthz", "/readyz", "/metrics")}
 """A load balancer drops a server whose probe waits behind slow pages."""
 
 
@@ -52,8 +54,7 @@ def application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]
         start_response("400 Bad Request", [])
         return [b""]
     if not (BRIEF.fullmatch(path) or (environ["REQUEST_METHOD"] == "POST" and BRIEF_POST.fullmatch(path))):
-        threads = _OWN_THREAD.get(path, _others)
-        return threads.submit(_django, environ | {"wsgi.input": BytesIO(body)}, start_response).result()
+        return _OWN_THREAD.get(path, _others)(environ | {"wsgi.input": BytesIO(body)}, start_response)
     response = _convoy.serve(environ, body)
     cookies = [("Set-Cookie", cookie.OutputString()) for cookie in response.cookies.values()]
     start_response(f"{response.status_code} {response.reason_phrase}", [*response.items(), *cookies])
