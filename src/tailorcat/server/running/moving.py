@@ -1,5 +1,8 @@
 """Moving a data folder to PostgreSQL. It works from a copy, and in one transaction: all arrives, or nothing."""
 
+# For `django.apps`, the type checker imports every app's models, and django-lti has no types.
+# mypy: disable-error-code="import-untyped"
+
 import os
 import sqlite3
 import tempfile
