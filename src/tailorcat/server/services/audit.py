@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from tailorcat.errors import UserError
 from tailorcat.questions.marking import AskAgain, mark
 from tailorcat.server.models import Attempt, Step, Test
+from tailorcat.server.services.attempts import Given
 from tailorcat.server.services.cohorts import Cohort
 from tailorcat.server.services.engines import Engine
 from tailorcat.server.services.standings import Columns, Standings, compute
@@ -68,7 +69,7 @@ def _log_faults(test: Test, engine: Engine) -> Iterator[str]:
     answers = test.answers.order_by("number").values_list("attempt", "number", "place", "response", "counted")
     for attempt, number, place, response, counted in answers.iterator():
         answered[attempt].append((number, place))
-        if _marked_again(engine, place, response) not in (None, counted):
+        if _marked_again(engine, place, response) != counted:
             yield f"attempt {attempt}: answer {number} has the wrong mark"
     for attempt, stop in test.attempts.filter(preview=False).values_list("pk", "stop"):
         put, given = asked[attempt], answered[attempt]
@@ -79,11 +80,11 @@ def _log_faults(test: Test, engine: Engine) -> Iterator[str]:
             yield f"attempt {attempt}: the answers are not those to the questions asked"
 
 
-def _marked_again(engine: Engine, place: int, response: list[int] | str | None) -> int | None:
-    """None if the caller did the marking."""
+def _marked_again(engine: Engine, place: int, response: Given) -> int:
+    if isinstance(response, dict):  # The caller did the marking, so no key bears on it.
+        return int(response["correct"])
     question = engine.revisions[place].item.question
-    if question is None or not isinstance(response, list | str):
-        return None
+    assert question is not None
     try:
         return int(mark(question, response).correct)
     except AskAgain:
