@@ -53,7 +53,6 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
-    "ninja",  # Without it, the API's documentation would load from another host.
     "tailorcat.server",
     "tailorcat.server.api",
 ]

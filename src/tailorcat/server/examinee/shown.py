@@ -30,7 +30,7 @@ def outline_of(test: Test) -> Outline:
 
 @lru_cache(maxsize=32)
 def _outline(engine: Engine) -> Outline:
-    with writing():  # The chooser is built on first use, and two threads must not both build it.
+    with writing("outline"):  # The chooser is built on first use, and two threads must not both build it.
         method, pilots = engine.chooser.method, engine.pilots.each
     adapts = engine.plan.design.method != "fixed"
     exact = not getattr(engine.plan.settings, "stops_early", adapts)

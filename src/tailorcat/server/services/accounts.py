@@ -58,16 +58,21 @@ def invite(username: str) -> User:
     return user
 
 
+def link_to(page: str, *parts: object) -> str:
+    """One of the author's pages. Naming their URLs alone spares a command, or the worker, loading the API."""
+    return settings.PUBLIC_URL + reverse(page, "tailorcat.server.author.urls", parts)
+
+
 def setup_link(user: User) -> str:
     """Where to choose a password, whether the first or in place of a forgotten one."""
     if user.username == DEMO_NAME:
         raise UserError(_("The demo author has no password. Run “tailorcat demo” for a link that signs in."))
-    return settings.PUBLIC_URL + reverse("setup", args=(user.pk, SETUP_TOKENS.make_token(_fresh(user))))
+    return link_to("setup", user.pk, SETUP_TOKENS.make_token(_fresh(user)))
 
 
 def demo_link() -> str:
     """Signs in the demo author, and shows the simulated class's results."""
-    return settings.PUBLIC_URL + reverse("demo", args=(DEMO_TOKENS.make_token(demo_author()),))
+    return link_to("demo", DEMO_TOKENS.make_token(demo_author()))
 
 
 def setting_up(pk: int, token: str) -> User | None:

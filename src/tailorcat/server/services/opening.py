@@ -6,9 +6,7 @@ from pathlib import Path
 from typing import Any
 from uuid import UUID
 
-from django.conf import settings
 from django.contrib.auth.models import User
-from django.urls import reverse
 from django.utils import timezone
 
 from tailorcat.bank import Bank
@@ -44,7 +42,7 @@ def _open_own(notice: Notice, opening: Opening) -> None:
         _open_bank(notice, opening.bank, dict(opening.options))
     author = accounts.first_author()
     if author.has_usable_password():
-        notice.lines.append(f"Author: {settings.PUBLIC_URL}{reverse('home')}")
+        notice.lines.append(f"Author: {accounts.link_to('home')}")
     else:
         notice.lines += ["Choose your password, to see results and make tests. Keep this one-time link to yourself."]
         notice.lines += [f"Author: {accounts.setup_link(author)}"]
