@@ -1,7 +1,4 @@
-"""Time `calibrate` on one core, beside the package mirt if it is installed.
-
-OPENBLAS_NUM_THREADS=1 RAYON_NUM_THREADS=1 python benchmarks/calibrate.py
-"""
+"""Time `calibrate` on one core, beside mirt and girth where installed: python benchmarks/all.py calibrate"""
 
 import time
 from importlib.util import find_spec
@@ -24,7 +21,7 @@ def made_up(persons, items, each):
 
 def best_time(work, *arguments, **options):
     times = []
-    for _ in range(4):
+    for _ in range(3):
         start = time.process_time()
         result = work(*arguments, **options)
         times.append(time.process_time() - start)
@@ -50,3 +47,13 @@ for persons, items, each in CASES:
         for errors, ours in ((False, bare), (True, full)):
             theirs, peer = best_time(mirt.fit_mirt, codes, compute_standard_errors=errors)
             print(f"  mirt, errors {errors}: {theirs:.3f} s ({theirs / ours:.1f}x), reports {peer.log_likelihood:.2f}")
+
+if find_spec("girth"):
+    import girth
+
+    marks = made_up(1000, 40, 40)
+    ours, result = best_time(tailorcat.calibrate, marks, priors=False)
+    theirs, peer = best_time(girth.twopl_mml, marks.T.astype(int))
+    apart = np.abs(peer["Difficulty"] - result.bank.column("b")).max()
+    print("2PL, 1,000 x 40, without priors")
+    print(f"  tailorcat: {ours:.3f} s; girth: {theirs:.3f} s ({theirs / ours:.1f}x); difficulties within {apart:.3f}")

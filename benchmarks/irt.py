@@ -1,6 +1,6 @@
-"""Simulation speed of irt beside the package mirt, on one core, and the memory of a million examinees.
+"""Simulation speed of irt beside mirt and catsim, where installed, and the memory of a million examinees.
 
-Run with OPENBLAS_NUM_THREADS=1. mirt 1.2 is compared only if it is installed.
+On one core: python benchmarks/all.py irt
 """
 
 import sys
@@ -65,7 +65,26 @@ def theirs(label, persons, constrained):
     return persons / seconds
 
 
+def catsim(persons):
+    """It has no EAP, so it estimates by maximum likelihood."""
+    from catsim.estimation import NumericalSearchEstimator
+    from catsim.initialization import FixedPointInitializer
+    from catsim.selection import MaxInfoSelector
+    from catsim.simulation import Simulator
+    from catsim.stopping import TestLengthStopper
+
+    theta = np.random.default_rng(1).standard_normal(persons)
+    simulator = Simulator(np.column_stack([A, B, C, np.ones(ITEMS)]), theta)
+    rules = FixedPointInitializer(0), MaxInfoSelector(), NumericalSearchEstimator(), TestLengthStopper(max_items=LENGTH)
+    seconds, _ = timed(lambda: simulator.simulate(*rules), runs=1)
+    print(f"{'catsim, information + ML':42} {persons / seconds:9,.0f} a second  RMSE {simulator.rmse:.4f}")
+    return persons / seconds
+
+
 def speed():
+    by_likelihood = ours("information + ML", 2000, estimator="ml")
+    if find_spec("catsim"):
+        print(f"  ours is {by_likelihood / catsim(60):,.0f} times as fast")
     plain = ours("information + EAP", 100_000)
     capped = ours("topics and a running cap", 30_000, **LIMITS)
     tuned = ours("topics and Sympson-Hetter, with its set-up", 100_000, exposure_control="sympson-hetter", **LIMITS)
@@ -80,7 +99,7 @@ def speed():
 def rules():
     for selection in ("difficulty", "kullback-leibler", "posterior-variance", "a-stratified"):
         ours(selection, 2000, selection=selection)
-    for estimator in ("map", "ml", "wle", "owen"):
+    for estimator in ("map", "wle", "owen"):
         ours(estimator, 2000, estimator=estimator)
 
 
