@@ -15,7 +15,7 @@ from django.test import Client
 from lxml import html
 from teacher import Teacher
 
-pytest.importorskip("lti_tool")
+pytest.importorskip("pylti1p3")
 pytest.importorskip("lti1p3platform")
 
 from jwcrypto.jwk import JWK
@@ -27,7 +27,7 @@ from lti1p3platform.score import UpdateScoreStatus
 from lti1p3platform.service_connector import AssignmentsGradesService
 
 from tailorcat.server.examinee.identity import examinee_of
-from tailorcat.server.lti import outbox, registering, sending
+from tailorcat.server.lti import outbox, sending
 from tailorcat.server.lti.models import Platform
 
 ROLE = "http://purl.imsglobal.org/vocab/lis/v2/membership#"
@@ -247,7 +247,8 @@ def running_school():
 def school(db, monkeypatch, settings):
     """Registered by `classroom.author()`. Making and loading a key is slow, so the tool always gets the same one."""
     settings.PUBLIC_URL = "http://localhost"
-    monkeypatch.setattr(registering, "JWK", SimpleNamespace(generate=lambda **_: key("tool")))
+    tool = key("tool")
+    monkeypatch.setattr("jwcrypto.jwk.JWK.generate", lambda **_: tool)
     signer = key("tool").get_op_key("sign")
     monkeypatch.setattr("pylti1p3.registration.Registration.get_tool_private_key", lambda _: signer)
     with running_school() as found:

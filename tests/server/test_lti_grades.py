@@ -8,7 +8,7 @@ from django.utils import timezone
 from lti_school import quietly, school, serving  # noqa: F401
 from teacher import Teacher
 
-from tailorcat.server.lti import fetching, outbox, sending, working
+from tailorcat.server.lti import fetching, origins, outbox, sending, working
 from tailorcat.server.lti.models import Grade, Link
 from tailorcat.server.models import Test
 from tailorcat.server.services import amending, people, releases, rulings
@@ -178,7 +178,7 @@ def test_a_tick_does_not_wait_for_the_platform(school):
 )
 def test_which_addresses_may_be_used(address, served, origin, settings):
     settings.PUBLIC_URL = served
-    assert fetching.origin_of(address) == origin
+    assert origins.origin_of(address) == origin
 
 
 def test_a_fetch_is_bounded_and_follows_no_redirect(settings, monkeypatch):

@@ -199,8 +199,8 @@ def test_people_can_be_deleted_with_the_extra_and_without_it(school):
 def test_without_the_extra_nothing_of_it_is_imported(tmp_path):
     module = "tailorcat.server.urls, tailorcat.server.services.refitting"
     script = (
-        f"import sys, django; sys.modules['lti_tool'] = None; django.setup(); import {module}; "
-        "print(*sorted(name for name in sys.modules if 'server.lti.' in name or 'pylti' in name))"
+        f"import sys, django; sys.modules['pylti1p3'] = None; django.setup(); import {module}; "
+        "print(*sorted(name for name in sys.modules if 'server.lti.' in name or 'pylti1p3.' in name))"
     )
     settings = {"DJANGO_SETTINGS_MODULE": "tailorcat.server.settings", "TAILORCAT_DATA": str(tmp_path)}
     done = subprocess.run([sys.executable, "-c", script], env=os.environ | settings, capture_output=True, text=True)

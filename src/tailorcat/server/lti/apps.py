@@ -1,6 +1,4 @@
 """The Django application."""
-# The Django plugin makes this file depend on lti_tool, which has no types.
-# mypy: disable-error-code="import-untyped"
 
 from django.apps import AppConfig
 

@@ -1,49 +1,23 @@
 """The only way out to a platform. Authors and platforms supply the addresses, so none is trusted."""
 
-import re
 import time
 from concurrent.futures import Future
-from ipaddress import ip_address
 from threading import Thread
 from typing import Any
-from urllib.parse import urlsplit
 
 import requests
 import urllib3
-from django.conf import settings
 from django.utils.translation import gettext as _
 
 from tailorcat.errors import UserError
+from tailorcat.server.lti.origins import is_loopback, origin_of
 
 SECONDS = 8.0
 MOST_BYTES = 256_000
 
-# No user name, backslash or space: URL parsers disagree about those, and an origin also goes into a header.
-_ADDRESS = re.compile(r"(https?://([a-z0-9._-]+|\[[0-9a-f:]+\])(?::\d{1,5})?)(?:[/?][!-\[\]-~]*)?", re.I | re.A)
-
 
 class Unreachable(UserError):
     """The message is ours, and never holds anything that was fetched."""
-
-
-def is_loopback(address: str) -> bool:
-    host = urlsplit(address).hostname or ""
-    try:
-        return host == "localhost" or ip_address(host).is_loopback
-    except ValueError:
-        return False
-
-
-def origin_of(address: str) -> str:
-    """Empty if the address may not be used."""
-    if not (found := _ADDRESS.fullmatch(address)):
-        return ""
-    origin = found[1].lower()
-    try:
-        local = is_loopback(origin) and is_loopback(settings.PUBLIC_URL)
-    except ValueError:
-        return ""
-    return origin if local or origin.startswith("https:") else ""
 
 
 class Guarded(requests.Session):

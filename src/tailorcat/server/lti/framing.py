@@ -15,8 +15,8 @@ from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.csrf import csrf_exempt
 
 from tailorcat.errors import UserError
-from tailorcat.server.lti.fetching import origin_of
 from tailorcat.server.lti.models import Platform
+from tailorcat.server.lti.origins import origin_of
 from tailorcat.server.middleware import POLICY
 
 MOST_BYTES = 200_000

@@ -11,7 +11,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonRes
 from django.utils.translation import gettext as _
 
 from tailorcat.errors import UserError
-from tailorcat.server.lti import messages, visiting
+from tailorcat.server.lti import visiting
 from tailorcat.server.lti.framing import address, framed, page, platform_at
 from tailorcat.server.lti.models import Launch, Platform
 from tailorcat.server.services.writing import writing
@@ -22,7 +22,7 @@ HINTS = "login_hint", "lti_message_hint"
 
 
 def keys(request: HttpRequest, uuid: UUID) -> HttpResponse:
-    return JsonResponse({"keys": platform_at(uuid).registration.to_registration().get_jwks()})
+    return JsonResponse({"keys": platform_at(uuid).registration.for_signing().get_jwks()})
 
 
 @framed
@@ -59,13 +59,15 @@ def login(request: HttpRequest, platform: Platform) -> HttpResponse:
 
 @framed
 def launch(request: HttpRequest, platform: Platform) -> HttpResponse:
+    from tailorcat.server.lti.verifying import verified  # Its libraries would slow every server's start.
+
     if "id_token" not in request.POST:
         raise UserError(_("The platform did not sign you in."))
     nonce = _nonce_of(request.POST.get("state", ""), platform)
     if not _has_cookie(request, nonce):
         return page("cookies", 400)
     try:
-        message = messages.verified(platform, request.POST["id_token"], nonce)
+        message = verified(platform, request.POST["id_token"], nonce)
     except UserError as error:
         return page("refused", 401, problem=str(error))
     with writing(f"launch {nonce}"):

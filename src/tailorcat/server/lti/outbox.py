@@ -69,6 +69,11 @@ def _queue(changed: dict[int, Wanted]) -> None:
         Grade.objects.filter(pk=grade.pk).update(**fields)
 
 
+def due() -> QuerySet[Grade]:
+    now = timezone.now()
+    return Grade.objects.filter(due__lte=now, held_until__lte=now).exclude(link__column="")
+
+
 def is_withheld(test: Test) -> bool:
     """Students can read the gradebook, so a percent that the test hides from them waits for closing."""
     return test.shows != Test.Shows.PERCENT and test.closed_at is None

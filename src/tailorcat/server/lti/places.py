@@ -11,7 +11,7 @@ from tailorcat.errors import UserError
 from tailorcat.server.lti.messages import Message
 from tailorcat.server.lti.models import Grade, Link, Place, Platform
 from tailorcat.server.models import Act, Examinee, Test
-from tailorcat.server.services import learners, people
+from tailorcat.server.services import learners, people, publishing
 from tailorcat.server.services.writing import writing
 
 
@@ -20,7 +20,9 @@ class NeedsCode(Exception):
 
 
 def tests_of(platform: Platform) -> QuerySet[Test]:
-    return Test.objects.filter(bank__owner=platform.owner_id).exclude(mode=Test.Mode.SIMULATED)
+    """Those that can be sat in a browser, the latest first."""
+    own = Test.objects.filter(bank__owner=platform.owner_id).exclude(mode=Test.Mode.SIMULATED)
+    return own.exclude(slug__startswith=publishing.CALLER_ONLY).order_by("-created")
 
 
 def offered(platform: Platform, slug: str) -> Test | None:

@@ -5,16 +5,15 @@ from datetime import datetime, timedelta
 from typing import Any
 from urllib.parse import urlsplit
 
-from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from lti_tool.lti_core.constants import AgsScope  # type: ignore[import-untyped]
 from pylti1p3.exception import LtiServiceException
 from pylti1p3.service_connector import ServiceConnector
 
 from tailorcat.server.lti.fetching import Guarded, Unreachable
+from tailorcat.server.lti.messages import SCORES
 from tailorcat.server.lti.models import Grade, Platform
-from tailorcat.server.lti.outbox import KEY, MAXIMUM
+from tailorcat.server.lti.outbox import KEY, MAXIMUM, due
 from tailorcat.server.models import Attempt
 from tailorcat.server.services.writing import cutting_in
 
@@ -23,11 +22,6 @@ HOLD = timedelta(minutes=1)
 FIRST_WAIT, LONGEST_WAIT = timedelta(seconds=10), timedelta(hours=1)
 A_TOKEN = 200
 """This many are sent with one access token, which lasts an hour."""
-
-
-def due() -> QuerySet[Grade]:
-    now = timezone.now()
-    return Grade.objects.filter(due__lte=now, held_until__lte=now).exclude(link__column="")
 
 
 def deliver(platform_id: int) -> None:
@@ -50,9 +44,9 @@ def deliver(platform_id: int) -> None:
 
 
 def _token(platform: Platform, session: Guarded) -> str:
-    connector = ServiceConnector(platform.registration.to_registration(), session)
+    connector = ServiceConnector(platform.registration.for_signing(), session)
     try:
-        return "" + connector.get_access_token([AgsScope.PUBLISH_SCORES.value])
+        return "" + connector.get_access_token([SCORES])
     except LtiServiceException as error:
         status = error.response.status_code
         raise Unreachable(

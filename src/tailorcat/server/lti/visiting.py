@@ -10,7 +10,6 @@ from django.core import signing
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from pylti1p3.deep_link import DeepLink
 
 from tailorcat.errors import UserError
 from tailorcat.server.examinee.identity import sign_in, sign_out
@@ -99,18 +98,20 @@ def _admit(visit: Visit, link: Link, code: str | None = None) -> HttpResponse:
 
 def _choice(visit: Visit, problem: str = "") -> HttpResponse:
     now = timezone.now()
-    tests = [(test, test.is_over(now)) for test in places.tests_of(visit.platform).order_by("-created")]
+    tests = [(test, test.is_over(now)) for test in places.tests_of(visit.platform)]
     return visit.page("choose", tests=sorted(tests, key=lambda each: each[1]), problem=problem)
 
 
 def _hand_back(visit: Visit, asked: Any, test: Test) -> HttpResponse:
     """The response message of Deep Linking 4.5."""
+    from pylti1p3.deep_link import DeepLink
+
     platform, back = visit.platform, asked["deep_link_return_url"]
     item: dict[str, Any] = {"type": "ltiResourceLink", "title": test.title, "custom": {"test": test.slug}}
     item["url"] = address("lti_launch", platform)
     if test.mode == Test.Mode.EXAM and asked.get("accept_lineitem") is not False:
         item["lineItem"] = {"scoreMaximum": outbox.MAXIMUM, "label": test.title, "resourceId": test.slug}
-    reply = DeepLink(platform.registration.to_registration(), visit.message.deployment, asked)
+    reply = DeepLink(platform.registration.for_signing(), visit.message.deployment, asked)
     # The library's nonce would give away this machine's network address.
     claims = reply.get_message_jwt([]) | {DEEP + "content_items": [item], "nonce": secrets.token_hex(16)}
     token = reply.encode_jwt({name: value for name, value in claims.items() if value is not None})  # type: ignore[no-untyped-call]

@@ -10,7 +10,7 @@ from django.db import connection
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from tailorcat.server.lti import outbox, sending, visiting
+from tailorcat.server.lti import outbox, visiting
 from tailorcat.server.lti.models import Launch, Link, Place
 from tailorcat.server.models import Examinee, Test
 from tailorcat.server.services.writing import cutting_in
@@ -42,7 +42,9 @@ class Courier:
                     self._seen[test] = mark
             except Exception:
                 logging.getLogger(__name__).exception("Could not queue the grades of test %s", test)
-        for platform in sending.due().values_list("link__platform", flat=True).distinct():
+        for platform in outbox.due().values_list("link__platform", flat=True).distinct():
+            from tailorcat.server.lti import sending  # A server that has no platform never loads its libraries.
+
             if sum(thread.is_alive() for thread in self.threads.values()) < MOST_THREADS:
                 self._start(f"platform {platform}", partial(sending.deliver, platform))
 

@@ -8,14 +8,14 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.utils.translation import gettext as _
 
-from tailorcat.bank import Bank, Item, Remark
+from tailorcat.bank import Bank, Remark
 from tailorcat.errors import UserError
 from tailorcat.formats.archive import Archive
 from tailorcat.formats.bank_rows import write_bank_table
@@ -28,22 +28,11 @@ from tailorcat.formats.options import FileOptions
 from tailorcat.formats.table import read_tables
 from tailorcat.formats.writing import BANK_WRITERS, write_bank
 from tailorcat.formats.zipped import questions_in
-from tailorcat.questions.render import media_names
 from tailorcat.server.models import QuestionBank
 from tailorcat.server.services import banks, references
+from tailorcat.server.services.uploads import Layout
 
 _NEVER_TABLES = ".gift", ".aiken", ".xml", ".qti", ".zip", ".imscc"
-
-
-@dataclass
-class Layout:
-    """What can be chosen about how a file is read."""
-
-    workbook: bool = False
-    sheets: list[str] = field(default_factory=list)
-    header: list[str] = field(default_factory=list)
-    found: dict[str, str] = field(default_factory=dict)
-    """The column that each field gets when none is chosen."""
 
 
 def safe_name(name: str) -> str:
@@ -86,15 +75,11 @@ def layout_of(name: str, data: bytes, options: dict[str, str]) -> Layout:
     return layout
 
 
-def media_used(item: Item) -> set[str]:
-    return {name for text in item.question.texts() for name in media_names(text)} if item.question else set()
-
-
 def written(bank: QuestionBank, suffix: str) -> tuple[str, bytes, list[Remark]]:
     """A file's name and bytes, and what its format cannot hold. Media that is kept beside the file makes it a zip."""
     table = BANK_WRITERS[suffix] is write_bank_table
     items = banks.as_learned(bank, references.to_keep(bank) if table else list(banks.in_use(bank)))
-    used = {name for item in items for name in media_used(item)}
+    used = {name for item in items for name in banks.media_used(item)}
     media = {file.name: bytes(file.data) for file in banks.media_of(bank).iterator(1) if file.name in used}
     with _alone(bank.name + suffix) as path:
         losses = write_bank(replace(items, media=media), path)

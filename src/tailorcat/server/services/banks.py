@@ -22,6 +22,7 @@ from tailorcat.errors import UserError
 from tailorcat.formats.difficulty import levels_of
 from tailorcat.models.joint.evidence import Evidence
 from tailorcat.models.joint.final import bank_knowing
+from tailorcat.questions.render import media_names
 from tailorcat.server.fields import searchable
 from tailorcat.server.models import Entry, Media, QuestionBank, Revision
 from tailorcat.server.services.writing import writing
@@ -85,6 +86,10 @@ def delete(bank: QuestionBank) -> None:
         if bank.tests.exists():
             raise UserError(_("This bank has tests, whose results rest on its questions. It cannot be deleted."))
         bank.delete()
+
+
+def media_used(item: Item) -> set[str]:
+    return {name for text in item.question.texts() for name in media_names(text)} if item.question else set()
 
 
 def media_of(bank: QuestionBank) -> QuerySet[Media]:

@@ -13,12 +13,22 @@ from tailorcat.bank import Bank, Item
 from tailorcat.errors import UserError
 from tailorcat.formats.media import relinked
 from tailorcat.server.models import Media, QuestionBank
-from tailorcat.server.services import bank_files, banks
-from tailorcat.server.services.bank_files import Layout
+from tailorcat.server.services import banks
 from tailorcat.server.services.writing import writing
 from tailorcat.server.stored import item_to_json
 
 _FILE, _STATE = "upload/file", "upload/state"
+
+
+@dataclass
+class Layout:
+    """What can be chosen about how a file is read."""
+
+    workbook: bool = False
+    sheets: list[str] = field(default_factory=list)
+    header: list[str] = field(default_factory=list)
+    found: dict[str, str] = field(default_factory=dict)
+    """The column that each field gets when none is chosen."""
 
 
 @dataclass
@@ -76,6 +86,8 @@ def read_again(draft: QuestionBank, options: dict[str, str], chosen: dict[str, A
 
 
 def _read(upload: Upload, data: bytes, options: dict[str, str]) -> Bank:
+    from tailorcat.server.services import bank_files  # It loads every file reader.
+
     upload.layout = bank_files.layout_of(upload.name, data, options)
     try:
         return bank_files.read(upload.name, data, options)
@@ -160,7 +172,7 @@ def _with_lasting_media(draft: QuestionBank, bank: QuestionBank) -> tuple[list[I
         media[addresses[file.name]] = data
     items = list(map(banks.item_of, draft.revisions.order_by("position")))
     for place, item in enumerate(items):
-        if item.question and bank_files.media_used(item):
+        if item.question and banks.media_used(item):
             question = item.question.with_texts(lambda t: t if t.markup == "plain" else relinked(t, addresses))
             items[place] = replace(item, question=question)
     return items, media

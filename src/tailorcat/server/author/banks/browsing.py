@@ -18,7 +18,7 @@ from tailorcat.server.author.giving.frame import page_of, sent
 from tailorcat.server.author.owned import owned_bank
 from tailorcat.server.media_files import media_response
 from tailorcat.server.models import Revision
-from tailorcat.server.services import bank_files, banks, references
+from tailorcat.server.services import banks, references
 
 _WHOLE = gettext_lazy("Holds everything: what has been learned of each question, the pilots and the reference set.")
 _MOODLE = gettext_lazy("For Moodle. It has no place for difficulties.")
@@ -106,6 +106,8 @@ def formats(request: HttpRequest, pk: int) -> HttpResponse:
 @login_required
 def download(request: HttpRequest, pk: int, suffix: str) -> HttpResponse:
     """The file at once, unless there is something to be said of it first."""
+    from tailorcat.server.services import bank_files  # It loads every file reader.
+
     bank = owned_bank(request, pk)
     if f".{suffix}" not in BANK_WRITERS:
         raise Http404
