@@ -23,7 +23,7 @@ def test_statistics_agree_with_r():
     found = fairness(two_groups.basis(two_groups.marks(), GROUPS))
     columns = found.columns()
     for item, expected in FROM_R.items():
-        assert [columns["dif"][item][0][name] for name in FIELDS] == pytest.approx(expected, rel=1e-4)
+        assert [columns["dif"][item][0]["by_number_right"][name] for name in FIELDS] == pytest.approx(expected, rel=1e-4)
     assert [columns["flags"][item] for item in FROM_R] == [[], ["dif"], ["nonuniform_dif"]]
     assert found.sections()[2].rows[0][:4] == ("3", "south", "harder for south", "C")
     assert "harder for south" in charts(found)[0].svg()
@@ -38,7 +38,9 @@ def test_ets_classes():
 
 def test_the_reference_group_can_be_chosen():
     basis = two_groups.basis(two_groups.marks(), GROUPS)
-    assert fairness(basis, "South").columns()["dif"][3][0]["mh_odds_ratio"] == pytest.approx(1 / FROM_R[3][0], 1e-4)
+    record = fairness(basis, "South").columns()["dif"][3][0]
+    assert record["by_number_right"]["mh_odds_ratio"] == pytest.approx(1 / FROM_R[3][0], 1e-4)
+    assert record["mh_odds_ratio"] < 0.5
     with pytest.raises(UserError, match="no group 'sooth'"):
         fairness(basis, "sooth")
 
@@ -59,6 +61,7 @@ def test_small_groups_and_rare_items_are_too_few():
     assert [record["group"] for record in columns["dif"][0]] == ["east", "south"]
     assert (columns["dif_class"][3], columns["flags"][3], columns["dif"][3][0]["mh_p"]) == ("too few", [], None)
     assert "Too few people to compare: west" in found.sections()[0]
+    assert columns["dif"][0][0]["by_number_right"] is None
     assert summary["matched_on"] == "corrected_ability"
     assert [group["mean"] for group in summary["groups"][:3]] == pytest.approx([0.5, -0.5, -0.5], abs=0.25)
     json.dumps([columns, summary], allow_nan=False)

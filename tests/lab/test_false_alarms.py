@@ -30,6 +30,13 @@ def test_false_alarms_stay_under_seven_percent(design):
     assert all(0.01 < rate < 0.07 for rate in rates.values()), rates
 
 
+def test_large_complete_cohorts_raise_few_false_alarms():
+    """Matched on number right, the non-uniform test sounds for about one item in four."""
+    records = [each for seed in range(6) for each in fairness(cohort("complete", seed, 10_000)).comparisons[0].records]
+    for name in ("mh_p", "uniform_p", "nonuniform_p"):
+        assert 0.01 < np.mean([record[name] < 0.05 for record in records]) < 0.07, name
+
+
 def test_real_faults_are_found():
     fixed, *adaptive = (alarms(cohort(design, 0, 4000, True), 0, True) for design in ("complete", "irt", "selfcal"))
     for name in ("mh_p", "uniform_p", "flags"):

@@ -14,7 +14,7 @@ from tailorcat.formats.options import ResponseOptions, SecondFileOptions
 from tailorcat.formats.response_marks import read_key
 from tailorcat.formats.responses import read_responses
 from tailorcat.lab.analysis import telling
-from tailorcat.lab.analysis.basis import Basis
+from tailorcat.lab.analysis.basis import Basis, records_of
 from tailorcat.lab.analysis.estimates import Estimates, estimate
 from tailorcat.lab.analysis.fairness import Fairness, fairness
 from tailorcat.lab.analysis.items import Items
@@ -103,7 +103,7 @@ class Analysis(Result):
         columns = self.per_item.columns() | (self.fairness.columns() if self.fairness else {})
         columns["flags"] = [list(each) for each in self.flags.values()]
         columns["words"] = [list(each.values()) for each in self.flags.values()]
-        return _records(columns)
+        return records_of(columns)
 
     def persons(self) -> list[dict[str, Any]]:
         """One record a person, as in the JSON."""
@@ -111,7 +111,7 @@ class Analysis(Result):
         ability, se = np.full((2, answers.n_persons), np.nan)
         ability[answers.lengths > 0], se[answers.lengths > 0] = self.estimates.ability, self.estimates.ability_se
         counts = {"id": list(self.responses.ids), "answers": answers.lengths, "right": answers.number_right()}
-        return _records({**counts, "ability": ability, "se": se, **self.person_fit.columns()})
+        return records_of({**counts, "ability": ability, "se": se, **self.person_fit.columns()})
 
     @cached_property
     def summary(self) -> dict[str, Any]:
@@ -133,7 +133,7 @@ class Analysis(Result):
         return {
             "items": self.items(),
             **plain({"reliability": test.reliability, "alpha": test.alpha, "dimensionality": test.dimensionality}),
-            "precision": _records(test.precision),
+            "precision": records_of(test.precision),
             "gaps": test.gaps,
             "persons": self.persons(),
             "person_fit": plain(self.person_fit.summary()),
@@ -151,10 +151,6 @@ class Analysis(Result):
 
     def report_sections(self) -> tuple[list[Table | str], list[Table | str]]:
         return telling.findings(self, telling.TERMINAL_ROWS), telling.details(self, telling.REPORT_ROWS)
-
-
-def _records(columns: dict[str, Any]) -> list[dict[str, Any]]:
-    return [dict(zip(columns, row, strict=True)) for row in zip(*plain(columns).values(), strict=True)]
 
 
 def analysis_of(responses: Responses, bank: Bank, plan: Plan | None = None) -> Analysis:

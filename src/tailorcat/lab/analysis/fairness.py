@@ -10,19 +10,16 @@ import numpy as np
 
 from tailorcat.arrays import Floats, Ints
 from tailorcat.errors import UserError, listed, suggestion
-from tailorcat.lab.analysis.basis import Basis
+from tailorcat.lab.analysis.basis import Basis, records_of
 from tailorcat.models import dif
 from tailorcat.models.matching import LEVELS, Matching
-from tailorcat.results import SHOWN_ROWS, Table, plain
+from tailorcat.responses import Answers
+from tailorcat.results import SHOWN_ROWS, Table
 
 FEWEST = 30
 """Answers that an item needs from each of two groups."""
 LEVEL, CROSSING_LEVEL, CROSSING_SIZE = 0.05, 0.01, 0.05
 TOO_FEW = "too few"
-_MATCHED_ON = {
-    "number_right": "the number right",
-    "corrected_ability": "ability from their other answers, corrected for their group's mean",
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +33,9 @@ class Comparison:
     regression: dif.Regression
     among: int
     """How many groups are compared. They share the level, so that more groups bring no more false alarms."""
+    by_number_right: dict[str, Floats] | None
+    """The textbook figures, where everyone answered every item. They flag nothing, since groups of unequal ability
+    raise false alarms in them."""
 
     @cached_property
     def classes(self) -> list[str]:
@@ -44,11 +44,7 @@ class Comparison:
 
     @cached_property
     def records(self) -> list[dict[str, Any]]:
-        mh, fit = self.mh, self.regression
-        figures = {
-            **{f"mh_{name}": values for name, values in vars(mh).items()},
-            **{name: getattr(fit, name) for name in ("uniform", "uniform_p", "nonuniform", "nonuniform_p")},
-        }
+        fit = self.regression
         judged = np.array(self.classes) != TOO_FEW
         crosses = judged & (fit.nonuniform_p < CROSSING_LEVEL / self.among) & (fit.crossing >= CROSSING_SIZE)
         columns = {
@@ -56,13 +52,17 @@ class Comparison:
             "answers": self.answers,
             "reference_answers": self.reference_answers,
             "ets_class": self.classes,
-            **{name: np.where(judged, values, np.nan) for name, values in figures.items()},
+            **{name: np.where(judged, values, np.nan) for name, values in _figures(self.mh, fit).items()},
+            "by_number_right": [None] * len(judged),
             "flags": [
                 ["dif"] * (name in ("B", "C")) + ["nonuniform_dif"] * crossed
                 for name, crossed in zip(self.classes, crosses.tolist(), strict=True)
             ],
         }
-        return [dict(zip(columns, row, strict=True)) for row in zip(*plain(columns).values(), strict=True)]
+        records = records_of(columns)
+        for record, textbook in zip(records, records_of(self.by_number_right or {}), strict=False):
+            record["by_number_right"] = None if record["ets_class"] == TOO_FEW else textbook
+        return records
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +72,6 @@ class Fairness:
     sizes: Mapping[str, int]
     populations: Mapping[str, tuple[float, float]]
     """The mean and standard deviation of ability in each group that is large enough."""
-    matched_on: str
     comparisons: Sequence[Comparison]
 
     words: ClassVar[Mapping[str, str]] = {
@@ -97,7 +96,7 @@ class Fairness:
             groups.append({"group": name, "persons": size, "mean": mean, "sd": sd})
         return {
             "reference_group": self.reference,
-            "matched_on": self.matched_on,
+            "matched_on": "corrected_ability",
             "groups": groups,
             "classes": {name: columns["dif_class"].count(name) for name in ("A", "B", "C", TOO_FEW)},
             "flagged": sum(map(bool, columns["flags"])),
@@ -114,7 +113,7 @@ class Fairness:
         said = (
             f"Items that work differently between groups: {summary['flagged']:,} of {len(self.item_ids) - unjudged:,}"
             f"; chance alone flags up to 1 in 20. Each group was compared with {self.reference}, matching people on "
-            f"{_MATCHED_ON[self.matched_on]}."
+            "ability from their other answers, corrected for their group's mean."
         )
         if unjudged:
             said += f" Items with too few answers to judge (it takes {FEWEST} from each group): {unjudged:,}."
@@ -155,27 +154,37 @@ def fairness(basis: Basis, reference_group: str | None = None) -> Fairness | Non
     groups = {name: answers.take(np.array(members[name])) for name, size in sizes.items() if size >= FEWEST}
     matching = Matching(basis.curves, int(answers.lengths.max()))
     populations = {name: matching.population(group) for name, group in groups.items()}
+    if reference not in groups:
+        return Fairness(basis.bank.ids, reference, sizes, populations, [])
     asked = np.count_nonzero(answers.tally().sum(axis=1))
     complete = all((group.lengths == asked).all() for group in groups.values())
-    matched_on = "number_right" if complete else "corrected_ability"
-    scores = np.unique(answers.number_right()) if complete else LEVELS
+    focal, comparisons = [name for name in groups if name != reference], []
+    ours = matching.counts(groups[reference], *populations[reference])
+    for name in focal:
+        theirs = matching.counts(groups[name], *populations[name])
+        totals = (counts.sum(axis=(1, 2)).astype(int) for counts in (theirs, ours))
+        tests = dif.mantel_haenszel(ours, theirs), dif.regression(ours, theirs, LEVELS)
+        textbook = _by_number_right(groups[reference], groups[name]) if complete else None
+        comparisons.append(Comparison(name, next(totals), next(totals), *tests, len(focal), textbook))
+    return Fairness(basis.bank.ids, reference, sizes, populations, comparisons)
 
-    def counts_of(name: str) -> Floats:
-        group = groups[name]
-        if not complete:
-            return matching.counts(group, *populations[name])
+
+def _by_number_right(reference: Answers, focal: Answers) -> dict[str, Floats]:
+    scores = np.union1d(reference.number_right(), focal.number_right())
+
+    def counts(group: Answers) -> Floats:
         levels = np.searchsorted(scores, group.number_right())[group.persons]
         return dif.tabulate(group.items, levels, group.marks, (group.n_items, len(scores)))
 
-    if reference not in groups:
-        return Fairness(basis.bank.ids, reference, sizes, populations, matched_on, [])
-    focal, ours, comparisons = [name for name in groups if name != reference], counts_of(reference), []
-    for name in focal:
-        theirs = counts_of(name)
-        totals = (counts.sum(axis=(1, 2)).astype(int) for counts in (theirs, ours))
-        tests = dif.mantel_haenszel(ours, theirs), dif.regression(ours, theirs, scores.astype(float))
-        comparisons.append(Comparison(name, next(totals), next(totals), *tests, len(focal)))
-    return Fairness(basis.bank.ids, reference, sizes, populations, matched_on, comparisons)
+    ours, theirs = counts(reference), counts(focal)
+    return _figures(dif.mantel_haenszel(ours, theirs), dif.regression(ours, theirs, scores.astype(float)))
+
+
+def _figures(mh: dif.MantelHaenszel, fit: dif.Regression) -> dict[str, Floats]:
+    return {
+        **{f"mh_{name}": values for name, values in vars(mh).items()},
+        **{name: getattr(fit, name) for name in ("uniform", "uniform_p", "nonuniform", "nonuniform_p")},
+    }
 
 
 def _reference(names: Sequence[str], wanted: str | None) -> str:
