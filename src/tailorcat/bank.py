@@ -157,7 +157,3 @@ class Bank:
     def chance(self) -> Floats:
         """The chance of a blind guess: from the number of options, or else `c`, or else NaN."""
         return np.array([item.question.chance if item.question else item.c for item in self.items], dtype=float)
-
-    @cached_property
-    def option_counts(self) -> Ints:
-        return np.array([len(item.question.options) if item.question else 0 for item in self.items], dtype=np.intp)

@@ -56,7 +56,8 @@ def link(
     """Put one calibration on the scale of another."""
     for source in (old, new):
         check_output(output, source, "the parameters")
-    result = tailorcat.link(old, new, **options)
+    with working("Linking"):
+        result = tailorcat.link(old, new, **options)
     if output:
         save_bank(result.bank, output)
     emit(result, as_json)

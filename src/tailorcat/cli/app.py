@@ -1,5 +1,7 @@
 """The `tailorcat` command. Each command imports its work only when it runs, so that help is quick."""
 
+import atexit
+import gc
 import sys
 from io import TextIOWrapper
 from typing import Annotated, Any
@@ -94,8 +96,9 @@ def replay(
     with working("Replaying") as progress:
         results = tailorcat.replay(responses, bank=bank, progress=progress, **options)
         _ = results.percent, results.summary
-    if output:
-        save_bank(results.learned_bank(), output)
+        learned = results.learned_bank() if output else None
+    if output and learned:
+        save_bank(learned, output)
     save_report(results, report, person=person)
     if person is None:
         emit(results, as_json)
@@ -165,6 +168,8 @@ def reproduce(
 
 
 def main() -> None:
+    # Otherwise Python searches every imported module for garbage on its way out, a sixth of a short command's time.
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A pipe on Windows cannot spell every question.
     try:

@@ -14,10 +14,13 @@ if TYPE_CHECKING:
 
 
 def emit(result: "Result", as_json: bool) -> None:
-    if as_json:
-        print(json.dumps(result.to_dict(), allow_nan=False))
+    """Results compute much of themselves only when asked, so this too can take a while."""
+    with working("Summing up"):
+        shown = json.dumps(result.to_dict(), allow_nan=False) if as_json else result.sections()
+    if isinstance(shown, str):
+        print(shown)
     else:
-        print_sections(result.sections())
+        print_sections(shown)
 
 
 def check_report(path: str | None) -> str | None:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tailorcat.cli.output import warn
+from tailorcat.cli.output import warn, working
 from tailorcat.errors import UserError
 
 if TYPE_CHECKING:
@@ -26,6 +26,8 @@ def save_bank(bank: "Bank", output: str) -> None:
     """Say what the format could not hold, on stderr so that JSON stays clean."""
     from tailorcat.formats.writing import write_bank
 
-    for loss in write_bank(bank, output):
+    with working("Saving"):
+        losses = write_bank(bank, output)
+    for loss in losses:
         warn(f"{loss.where}: {loss.reason}")
     warn(f"Saved {output}.")

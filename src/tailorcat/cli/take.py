@@ -10,6 +10,7 @@ from typing import Any
 from rich.console import Console
 
 from tailorcat.bank import Bank, Item
+from tailorcat.cli.output import working
 from tailorcat.cli.settings import Taking
 from tailorcat.content import Question
 from tailorcat.errors import UserError, listed
@@ -41,7 +42,8 @@ def take(bank: Any = None, *, console: Console | None = None, **options: Any) ->
     """
     console = console or Console()
     taking = take_settings(Taking, options)
-    items = _askable(read_bank(bank, **asdict(take_settings(BankOptions, options))))
+    with working("Reading"):
+        items = _askable(read_bank(bank, **asdict(take_settings(BankOptions, options))))
     for note in bank_notes(items):
         console.print(literal(note, "yellow"))
     try:
