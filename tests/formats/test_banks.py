@@ -196,3 +196,9 @@ def test_case_and_the_storing_of_accents_split_no_topic_or_key(read):
     bank = read("text,A,B,answer,topic\nOne?,thé,eau,the\u0301,Café\nTwo?,x,y,A,CAFE\u0301\nThree?,é,e\u0301,A,\n")
     assert ([item.topic for item in bank], keys(bank)) == (["Café", "Café"], ["thé", "x"])
     assert "taken to be 'Café'" in bank.notes[0].reason and "identical options" in bank.skipped[0].reason
+
+
+@pytest.mark.parametrize("row", ["Capital of Italy?,Rome,Oslo,A", "Is ice hot?,yes,no,B"])
+def test_a_question_is_not_taken_for_an_unknown_header(read, row):
+    with pytest.raises(UserError, match="Vraag, Eerste, Tweede"):
+        read(f"Vraag,Eerste,Tweede,Sleutel\n{row}\nTwo and two?,four,five,A\n")

@@ -206,3 +206,8 @@ def test_the_case_of_a_header_is_forgiven_against_a_key_and_a_bank(tmp_path):
         text_file(tmp_path, "PERSON,Q1,Q2\nx,A,C\n"), bank=bank, key=key, method="fixed", length=2
     ).to_dict()["persons"]
     assert dict(zip(person["items"], person["answers"], strict=True)) == {"q1": 1, "q2": 0}
+
+
+@pytest.mark.parametrize("omitted", ["wrong", "not-given"])
+def test_a_code_fence_is_not_a_person(read, omitted):
+    assert table(read(f"```csv\n{WIDE}```\n", omitted=omitted)) == table(read(WIDE, omitted=omitted))

@@ -156,3 +156,13 @@ def test_the_answer_count_is_not_the_key_and_bad_cells_are_named(tmp_path):
     bank = read_bank(text_file(tmp_path, rows))
     assert [(item.answers, item.question.spans) for item in bank] == [(12, (Span(7, 7),))]
     assert [remark.reason.split()[1] for remark in bank.skipped] == ["answer_count", "irt_se_b", "evidence"]
+
+
+@pytest.mark.parametrize("suffix", [".gift", ".xml", ".zip"])
+def test_a_format_says_that_it_loses_an_items_part_in_tests(tmp_path, suffix):
+    bank = bank_of(*(choice("x", word) for word in "abc"))
+    bank = bank.with_columns(use=["pilot", "retired", ""], in_reference=[False, False, True])
+    reasons = [remark.reason for remark in write_bank(bank, tmp_path / f"bank{suffix}")]
+    for reason, word, name in zip(reasons, ["pilot", "retired", "in_reference"], bank.ids, strict=True):
+        assert word in reason
+        assert reason.endswith(f": {name}.")

@@ -1,8 +1,6 @@
 """`read_bank`: from whatever holds a bank to the reader of its format."""
 
-import gc
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -10,6 +8,7 @@ from typing import Any
 from tailorcat.bank import Bank
 from tailorcat.errors import UserError
 from tailorcat.formats.bank_table import read_bank_table
+from tailorcat.formats.garbage import rare_collections
 from tailorcat.formats.options import BankOptions, options_of
 
 BUNDLED = Path(__file__).parents[1] / "data" / "vocabulary.csv"
@@ -60,21 +59,9 @@ def inspect_bank(source: Any = None, **options: Any) -> Bank:
         return source
     source = BUNDLED if source is None else source
     suffix = Path(source).suffix.lower() if isinstance(source, str | Path) else ""
-    with _rare_collections():
+    with rare_collections():
         bank = _READERS.get(suffix, read_bank_table)(source, settings)
     return bank if bank.skipped else usable(bank)
-
-
-@contextmanager
-def _rare_collections() -> Iterator[None]:
-    """Nearly all that a reader makes is kept, and looking for garbage in it took a third of the time."""
-    usual = gc.get_threshold()
-    gc.set_threshold(100_000)
-    try:
-        yield
-    finally:
-        if usual[0] != 100_000:  # Otherwise an outer reader, or another thread's, will restore it.
-            gc.set_threshold(*usual)
 
 
 def usable(bank: Bank) -> Bank:

@@ -117,10 +117,14 @@ def parse_mapping(text: str | None) -> Mapped:
 
 
 def count_known(cells: Sequence[str], mapped: Mapped) -> int:
-    """Single letters count as one name between them, since options and keys are often letters too."""
+    """Options and keys are often letters, or "no". So letters count only in company, and as one name between them."""
     names = {plain_name(cell) for cell in cells if len(cell) < 100}
-    known = names & (_KNOWN | {plain_name(column) for column in mapped.values() if column})
-    return len({name if len(name) > 1 else "" for name in known})
+    given = names & {plain_name(column) for column in mapped.values() if column}
+    words = {name for name in given | (names & _KNOWN) if len(name) > 1}
+    letters = (given | (names & _KNOWN)) - words
+    if words <= {"no"} and len(letters) < 2 and not given:
+        return 0
+    return len(words) + bool(letters)
 
 
 def find_columns(table: Table, mapped: Mapped) -> Columns:

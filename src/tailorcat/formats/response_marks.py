@@ -20,11 +20,11 @@ from tailorcat.questions.numbers import number_text, parse_number
 from tailorcat.responses import NOT_GIVEN
 
 SCORES = {"1": 1, "0": 0, "t": 1, "f": 0, "correct": 1, "incorrect": 0, "right": 1, "wrong": 0}
+MOST_OPTIONS = 10
 
 _STRAY = -2
 _TEXT, _LETTERS, _NUMBERS = range(3)
 _BETWEEN = re.compile(r"[\s,;|]+")
-_MOST_OPTIONS = 10
 
 
 class Codes(dict[str, int]):
@@ -125,7 +125,7 @@ def _option_numbers(key: Sequence[str], texts: Sequence[str]) -> dict[str, int]:
     """The place of each number that is an option. Past six and the highest key, one that follows a gap is a code."""
     keyed = [int(part) for each in key for part in _BETWEEN.split(canonical(each))]
     last, used = max([6, *keyed]), set(texts)
-    while last < _MOST_OPTIONS and {str(last), str(last + 1)} <= used:
+    while last < MOST_OPTIONS and {str(last), str(last + 1)} <= used:
         last += 1
     return {str(number): place for place, number in enumerate(range(min([1, *keyed]), last + 1))}
 

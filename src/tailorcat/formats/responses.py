@@ -6,8 +6,11 @@ from typing import Any
 import numpy as np
 
 from tailorcat import limits
+from tailorcat.bank import Bank
 from tailorcat.errors import UserError, listed
+from tailorcat.formats.bank_key import bank_key, holds_letters
 from tailorcat.formats.cells import cell_text
+from tailorcat.formats.garbage import rare_collections
 from tailorcat.formats.options import ResponseOptions, options_of
 from tailorcat.formats.response_groups import given_groups, group_column, group_names
 from tailorcat.formats.response_marks import Cells, Codes, keyed_marks, read_key, scored_marks
@@ -15,18 +18,19 @@ from tailorcat.formats.response_table import Layout, read_layout
 from tailorcat.responses import NOT_GIVEN, Answers, Numbered, Responses
 
 _ARRAY = "the array"
+_ARRAYS = (np.ndarray, list, tuple)
 
 
-def read_responses(source: Any, **options: Any) -> Responses:
+def read_responses(source: Any, *, bank: Bank | None = None, **options: Any) -> Responses:
     """Read responses from a path, a pandas or Polars frame, or a (persons, items) array with NaN for not given.
 
     The options are those of ResponseOptions. `key` may also be a mapping from item id to right answer or a sequence
     in the items' order, and `missing` and `ignore_columns` may be lists. `group` may also be a sequence with an
-    entry for each person.
+    entry for each person. Without `key`, cells that are option letters are marked by the questions of `bank`.
     """
     if not isinstance(options.get("group"), str | None):
         groups = options.pop("group")
-        found = read_responses(source, **options)
+        found = read_responses(source, bank=bank, **options)
         return replace(found, groups=given_groups(groups, found.ids))
     key = options.pop("key", None)
     for name in ("missing", "ignore_columns"):
@@ -35,10 +39,14 @@ def read_responses(source: Any, **options: Any) -> Responses:
     settings = options_of(ResponseOptions, options)
     if isinstance(source, Responses):
         return source
-    is_array = isinstance(source, np.ndarray | list | tuple)
+    is_array = isinstance(source, _ARRAYS)
     if is_array and settings.group is not None:
         raise UserError(f"An array has no column '{settings.group}'. Give group as a list, with an entry a person.")
-    layout = _array_layout(source) if is_array else read_layout(source, settings, key is not None)
+    with rare_collections():
+        if key is None and bank is not None and any(item.question for item in bank):
+            layout, key = _keyed_by_bank(source, bank, settings)
+        else:
+            layout = _layout(source, settings, key is not None)
     if key is not None and layout.groups is None and layout.persons is None:
         layout = _with_lettered_groups(layout, key, settings)
     cells, notes, chosen = layout.cells, list(layout.notes), None
@@ -68,6 +76,25 @@ def read_responses(source: Any, **options: Any) -> Responses:
     if len(blank := np.flatnonzero(answers.lengths == 0)):
         notes.append(f"These persons have no answers: {listed(layout.ids[person] for person in blank.tolist())}.")
     return Responses(layout.ids, cells.item_ids, answers, layout.prior, layout.name, tuple(notes), layout.groups)
+
+
+def _layout(source: Any, settings: ResponseOptions, keyed: bool) -> Layout:
+    return _array_layout(source) if isinstance(source, _ARRAYS) else read_layout(source, settings, keyed)
+
+
+def _keyed_by_bank(source: Any, bank: Bank, settings: ResponseOptions) -> tuple[Layout, list[str] | None]:
+    """Which columns are items depends on what an answer looks like, so letters are read a second time."""
+    try:
+        layout = _layout(source, settings, keyed=False)
+    except UserError:  # A first column of letters passes for ids, and they repeat.
+        if not holds_letters(_layout(source, settings, keyed=True).cells, settings):
+            raise
+    else:
+        if not holds_letters(layout.cells, settings):
+            return layout, None
+    layout = _layout(source, settings, keyed=True)
+    said = f"The answers were marked by the keys in {bank.name}, with A as each question's first option."
+    return replace(layout, notes=[*layout.notes, said]), bank_key(layout.cells, bank, settings)
 
 
 def _with_lettered_groups(layout: Layout, key: Any, settings: ResponseOptions) -> Layout:

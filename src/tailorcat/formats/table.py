@@ -27,6 +27,7 @@ TOO_LONG = "It has more cells than the header has names. Put quotation marks aro
 
 _TOP = 50  # The header is looked for in this many rows.
 _DELIMITERS = ",;\t|"
+_FENCE = re.compile(r"(?:`{3,}|~{3,})\w*\s*")
 
 
 @dataclass(frozen=True)
@@ -95,9 +96,12 @@ def _delimited(text: str, delimiter: str, name: str) -> Iterator[Row]:
     lines = io.TextIOWrapper(io.BytesIO(text.encode(errors="replace")), encoding="utf-8")
     # Unless it is strict, the reader lets an unclosed quote swallow the rows below it.
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    rows: Iterable[list[str]] = (list(map(unguarded, row)) for row in reader) if GUARD.search(text) else reader
+    if "```" in text or "~~~" in text:  # A table copied from Markdown may come with its code fence.
+        rows = ([] if _FENCE.fullmatch("".join(row[:1])) and not any(row[1:]) else row for row in rows)
     number = 0
     try:
-        for row in _filled((list(map(unguarded, row)) for row in reader) if GUARD.search(text) else reader):
+        for row in _filled(rows):
             number = row[0]
             yield row
     except csv.Error:

@@ -91,7 +91,7 @@ def _row(item: Item, whole: bool) -> dict[str, object]:
             text = "\n".join(filter(None, [_words(question.passage), text, *options]))
         else:
             text, key = _short(text, 70), _short(key, 30)
-    known = {name: getattr(item, name) for name in ("topic", "difficulty", "a", "b", "c", "d", "stratum")}
+    known = {name: getattr(item, name) for name in ("topic", "difficulty", "a", "b", "c", "d", "stratum", "use")}
     return {"id": item.id, "kind": kind, "text": text, "key": key, **known}
 
 
@@ -113,6 +113,8 @@ def _record(item: Item) -> dict[str, Any]:
         "difficulty": item.difficulty or None,
         "level": item.level,
         "enemies": list(item.enemies),
+        "use": item.use or None,
+        "in_reference": item.in_reference,
         "parameters": plain(parameters),
     }
 

@@ -14,7 +14,7 @@ MEDIA_TYPES = {
 }
 """By suffix. Every name in Bank.media has one. An SVG can hold script, so serve these under a sandbox policy."""
 
-_MAY_REFER = re.compile(r"<(?:\w+:)?(?:img|audio|source|object|embed)\b|!\[|<a\s", re.IGNORECASE)
+_MAY_REFER = re.compile(r"<(?!/|p[ >]|br>)(?:(?:\w++:)?(?:img|audio|source|object|embed)\b|a\s)", re.IGNORECASE)
 _REMOTE = re.compile(r"(?:https?:|ftp:)?//", re.IGNORECASE)
 _SOURCE = {"img": "src", "audio": "src", "source": "src", "embed": "src", "object": "data"}
 
@@ -45,8 +45,13 @@ def reference_of(element: Element) -> str:
     return decoded(element.attributes.get(_SOURCE[element.tag], "")) if element.tag in _SOURCE else ""
 
 
+def may_refer(text: Text) -> bool:
+    """A quick look, which spares most texts from being parsed."""
+    return text.markup != "plain" and ("![" in text.source or _MAY_REFER.search(text.source) is not None)
+
+
 def references(text: Text) -> list[str]:
-    """Each once, in order, with % escapes decoded. A text without media is not even parsed."""
-    if text.markup == "plain" or not _MAY_REFER.search(text.source):
+    """Each once, in order, with % escapes decoded."""
+    if not may_refer(text):
         return []
     return list(dict.fromkeys(filter(None, map(reference_of, tree(text).walk()))))

@@ -38,7 +38,8 @@ def as_plain(text: Text) -> str:
     if text.markup == "plain":
         return printable(text.source)
     if text.markup == "html" and (bare := _BARE.fullmatch(text.source)):
-        return re.sub("[ \t\n]+", " ", printable(bare[1])).strip(" ")
+        tidy = bare[1].isprintable() and "  " not in bare[1]
+        return (bare[1] if tidy else re.sub("[ \t\n]+", " ", printable(bare[1]))).strip(" ")
     return words_of(tree(text))
 
 

@@ -1,6 +1,11 @@
 """The one sanitiser. It is the last step before any author's text reaches a page."""
 
 from collections.abc import Mapping
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from nh3 import Cleaner
 
 _TEXT = """a abbr b bdi bdo blockquote br cite code dd del dfn div dl dt em figcaption figure h3 h4 h5 h6 hr i ins kbd
 li mark ol p pre q rp rt ruby s samp small span strong sub sup u ul var wbr
@@ -30,15 +35,22 @@ _LINKS = ("http://", "https://", "mailto:")
 
 def sanitise(html: str, sources: Mapping[str, str]) -> str:
     """Each `src` is replaced by its entry in `sources`, so a text can load nothing of its own choosing."""
-    import nh3
+    return _cleaner(frozenset(sources.items())).clean(html)
+
+
+@lru_cache(maxsize=8)
+def _cleaner(addresses: frozenset[tuple[str, str]]) -> "Cleaner":
+    """Making one takes far longer than cleaning a text, and most texts have no media."""
+    from nh3 import Cleaner
+
+    sources = dict(addresses)
 
     def vetted(tag: str, attribute: str, value: str) -> str | None:
         if attribute == "src":
             return sources.get(value)
         return value if attribute != "href" or value.lower().startswith(_LINKS) else None
 
-    return nh3.clean(
-        html,
+    return Cleaner(
         tags=_TAGS,
         clean_content_tags={"script", "style", "annotation", "annotation-xml", "svg", "iframe"},
         attributes=_ATTRIBUTES,

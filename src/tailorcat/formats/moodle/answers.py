@@ -9,7 +9,7 @@ from tailorcat import limits
 from tailorcat.content import Option, Question, Span, Text
 from tailorcat.errors import listed
 from tailorcat.formats.check import Faulty
-from tailorcat.formats.moodle.texts import brief
+from tailorcat.formats.credit import named, near_miss_credit, partial_credit, several_keys
 from tailorcat.questions import wildcards
 from tailorcat.questions.numbers import AmbiguousNumber, parse_number
 
@@ -61,17 +61,17 @@ def span_around(centre: str, tolerance: str) -> Span:
 def single_choice(text: Text, answers: Sequence[Answer], notes: list[str]) -> Question:
     answers = _filled(answers)
     _note_partial_credit(answers, notes)
-    if len(keys := [answer for answer in answers if answer.full]) > 1:
-        notes.append(f"It takes one choice and has {len(keys)} right options ({_named(keys)}). Each is marked right.")
+    if len(keys := [answer.text for answer in answers if answer.full]) > 1:
+        notes.append(several_keys(keys))
     return Question("single_choice", text, tuple(Option(each.text, each.full, each.feedback) for each in answers))
 
 
 def multiple_response(text: Text, answers: Sequence[Answer], notes: list[str]) -> Question:
     """The key is every option that adds to the mark."""
     answers = _filled(answers)
-    keys = [answer for answer in answers if answer.percent > 0]
+    keys = [answer.text for answer in answers if answer.percent > 0]
     if len(keys) > 1 or any(-100 < answer.percent <= 0 for answer in answers):
-        notes.append(f"Moodle gives credit for a near miss. Here only exactly this choice is right: {_named(keys)}.")
+        notes.append(near_miss_credit("Moodle", keys))
     options = tuple(Option(answer.text, answer.percent > 0, answer.feedback) for answer in answers)
     return Question("multiple_response", text, options)
 
@@ -138,18 +138,13 @@ def _check_order(answers: Sequence[Answer], reach: Sequence[T], overlap: Callabl
             wrong.append((answer, own))
         elif earlier := next((each for each, other in wrong if overlap(own, other)), None):
             raise Faulty(
-                f"Its answer {_named([earlier])} lacks full credit and overrides part of the right answer "
-                f"{_named([answer])}, which cannot be marked here. Move it below the right answer, or remove it."
+                f"Its answer {named([earlier.text])} lacks full credit and overrides part of the right answer "
+                f"{named([answer.text])}, which cannot be marked here. Move it below the right answer, or remove it."
             )
 
 
 def _note_partial_credit(answers: Sequence[Answer], notes: list[str]) -> None:
-    if partial := [answer for answer in answers if answer.percent > 0 and not answer.full]:
+    if partial := [(answer.text, answer.percent) for answer in answers if answer.percent > 0 and not answer.full]:
         if not any(answer.full for answer in answers):
             raise Faulty("It has no key: no answer has full credit. Give the right answer 100%.")
-        shares = listed(f"{_named([answer])} ({answer.percent:g}%)" for answer in partial)
-        notes.append(f"Moodle gives partial credit for {shares}. Here only a full-credit answer is right.")
-
-
-def _named(answers: Sequence[Answer]) -> str:
-    return listed(f"'{brief(answer.text)}'" for answer in answers)
+        notes.append(partial_credit("Moodle", partial))

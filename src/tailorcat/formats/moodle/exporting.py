@@ -1,42 +1,19 @@
 """What the two writers share: a bank cut down to what Moodle's formats can hold, and a record of what was cut."""
 
 from collections.abc import Iterator
-from dataclasses import fields, replace
+from dataclasses import replace
 
-from tailorcat.bank import Bank, Item, Remark
+from tailorcat.bank import Bank
 from tailorcat.content import Question, Text
-from tailorcat.errors import UserError, listed
+from tailorcat.formats.losses import Losses, questions_of
 from tailorcat.questions.render import as_html
-
-_UNHELD = [field for field in fields(Item) if field.name not in ("id", "question", "topic")]
-
-
-class Losses:
-    """One remark for each kind of loss, naming the items."""
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self._ids: dict[str, dict[str, None]] = {}
-
-    def add(self, item_id: str, loss: str) -> None:
-        self._ids.setdefault(loss, {})[item_id] = None
-
-    def remarks(self) -> list[Remark]:
-        return [Remark(self.name, f"{loss}: {listed(ids)}.") for loss, ids in self._ids.items()]
 
 
 def exported(bank: Bank, losses: Losses) -> Iterator[tuple[str, Question, str | None]]:
     """Each id and question, and its topic where that differs from the one before."""
-    if not any(item.question for item in bank):
-        raise UserError(f"{bank.name} has no questions to write to {losses.name}. Save it as CSV or xlsx.")
     topic = ""
-    for item in bank:
-        if item.question is None:
-            losses.add(item.id, "Items without a question are left out")
-            continue
-        if any(getattr(item, field.name) != field.default for field in _UNHELD):
-            losses.add(item.id, "Difficulties, enemies and parameters need a table (CSV or xlsx), and are left out")
-        yield item.id, _fitted(item.id, item.question, losses), None if item.topic == topic else item.topic
+    for item, question in questions_of(bank, losses):
+        yield item.id, _fitted(item.id, question, losses), None if item.topic == topic else item.topic
         topic = item.topic
 
 

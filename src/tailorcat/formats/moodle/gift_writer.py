@@ -7,9 +7,10 @@ from pathlib import Path
 from tailorcat.bank import Bank, Remark
 from tailorcat.content import Question, Text
 from tailorcat.formats.files import write_bytes
+from tailorcat.formats.losses import Losses
 from tailorcat.formats.media import relinked
 from tailorcat.formats.moodle.answers import ends_of, patterns_of, percents
-from tailorcat.formats.moodle.exporting import Losses, exported
+from tailorcat.formats.moodle.exporting import exported
 from tailorcat.formats.moodle.texts import AUTO, category_of, format_of, lines_of
 from tailorcat.questions.references import media_type
 from tailorcat.questions.render import media_names

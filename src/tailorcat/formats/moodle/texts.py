@@ -23,6 +23,7 @@ _BREAK = re.compile(
     rf"<(pre|math|svg)\b(?:(?!<\1\b).)*?</\1>|\n?{_BLOCK}\n?|<[a-z][^<>]*>|(?P<bare>\n)", re.IGNORECASE | re.DOTALL
 )
 _TAG = re.compile(r"<[^<>]*>")
+_BLANK = re.compile(r"(?:</?p(?: [^<>]*+)?>|<br ?/?>|&nbsp;|\s)*+")
 _CONTEXT = re.compile(r"(?:\$\w+\$(?:/|$))?(?:top(?:/|$))?")
 
 
@@ -45,8 +46,7 @@ def text_in(source: str, markup: str) -> Text:
 
 def unless_empty(text: Text) -> Text | None:
     """Moodle's editors leave `<p><br></p>` in a box that was only clicked."""
-    rest = re.sub(r"</?p(?: [^<>]*)?>|<br ?/?>|&nbsp;", "", text.source) if text.markup == "html" else text.source
-    return text if rest.strip() else None
+    return None if (_BLANK.fullmatch(text.source) if text.markup == "html" else not text.source.strip()) else text
 
 
 def format_of(text: Text) -> str:

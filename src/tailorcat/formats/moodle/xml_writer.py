@@ -10,10 +10,11 @@ from lxml import etree
 from tailorcat.bank import Bank, Remark
 from tailorcat.content import Question, Text
 from tailorcat.formats.files import write_bytes
+from tailorcat.formats.losses import CONTROL_CHARACTERS, Losses
 from tailorcat.formats.markup import Element
 from tailorcat.formats.media import relinked
 from tailorcat.formats.moodle.answers import EXACT, ends_of, patterns_of, percents
-from tailorcat.formats.moodle.exporting import Losses, exported
+from tailorcat.formats.moodle.exporting import exported
 from tailorcat.formats.moodle.texts import EMBEDDED, XML_FORMATS, category_of, format_of
 from tailorcat.questions.render import media_names
 
@@ -62,7 +63,7 @@ class _Writer:
     def _leaf(self, parent: Element, tag: str, words: str) -> None:
         etree.SubElement(parent, tag).text, dropped = _NOT_XML.subn("", words)
         if dropped:
-            self._losses.add(self._id, "XML cannot hold control characters, and they are left out")
+            self._losses.add(self._id, CONTROL_CHARACTERS)
 
     def _text(self, parent: Element, tag: str, text: Text) -> Element:
         element = etree.SubElement(parent, tag, format=XML_FORMATS[format_of(text)])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from html import escape, unescape
 from urllib.parse import unquote
 
@@ -30,9 +31,11 @@ _UNSHOWN = ("altmaterial", "response_extension", "render_extension")
 
 
 def html_within(element: Element, special: Special | None = None) -> str:
-    parts = [escape(element.text or "", quote=False)]
+    parts = [escape(text, quote=False)] if (text := element.text) else []
     for child in element:
-        parts += html_of(child, special), escape(child.tail or "", quote=False)
+        parts.append(html_of(child, special))
+        if tail := child.tail:
+            parts.append(escape(tail, quote=False))
     return "".join(parts)
 
 
@@ -40,13 +43,22 @@ def html_of(element: Element, special: Special | None = None) -> str:
     tag = name_of(element.tag)
     if special and (instead := special(element, tag)) is not None:
         return instead
-    attributes = {name_of(name): str(value) for name, value in element.items() if name != "id"}
+    # A file repeats a few tags endlessly. One that may embed a picture is too large to keep.
+    tag, opening = (_usual_opening if tag in ("p", "div", "span", "br") else _opening)(tag, *element.items())
+    return opening if tag in EMPTY else f"{opening}{html_within(element, special)}</{tag}>"
+
+
+def _opening(tag: str, *given: tuple[str, str]) -> tuple[str, str]:
+    """The HTML element's name, and its opening tag."""
+    attributes = {name_of(name): value for name, value in given if name != "id"}
     if STAND_IN in attributes.get("class", ""):
         for word in re.findall(rf"{STAND_IN}([a-z]+)", attributes.pop("class")):
             tag, attributes = (tag, attributes | {"dir": word}) if word in ("rtl", "ltr") else (word, attributes)
     tag = _RENAMED.get(tag, tag)
-    opening = "".join([f"<{tag}", *(f' {name}="{escape(value)}"' for name, value in attributes.items()), ">"])
-    return opening if tag in EMPTY else f"{opening}{html_within(element, special)}</{tag}>"
+    return tag, "".join([f"<{tag}", *(f' {name}="{escape(value)}"' for name, value in attributes.items()), ">"])
+
+
+_usual_opening = lru_cache(maxsize=256)(_opening)
 
 
 def plain(words: str) -> Text:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from tailorcat.content import Option, Question, Span, Text
 from tailorcat.errors import listed
 from tailorcat.formats.check import Faulty
+from tailorcat.formats.credit import near_miss_credit, partial_credit, several_keys
 from tailorcat.formats.moodle.answers import LARGEST, check_count, number
 from tailorcat.formats.moodle.listing import Listing
 from tailorcat.formats.moodle.texts import brief
@@ -94,7 +95,7 @@ class Keying:
         made = self._options(options, [each.score == best for each in outcomes], [each.shown for each in outcomes])
         self._note_partial(((option.text, each.score) for option, each in zip(made, outcomes, strict=True)), best)
         if len(keys := [option.text for option in made if option.correct]) > 1:
-            self._listing.notes.append(f"It takes one choice, and each of these is marked right: {_named(keys)}.")
+            self._listing.notes.append(several_keys(keys))
         if true_false is None and len(made) == 2:
             true_false = frozenset(brief(option.text).lower().strip(".") for option in made) in _PAIRS
         kind = "true_false" if true_false and len(made) == 2 else "single_choice"
@@ -119,9 +120,7 @@ class Keying:
         general = self._general()
         made = self._options(options, [name in key for name in options], own or [set()] * len(options))
         if any(each.score > 0 for each in near) if near_miss is None else near_miss:
-            right = _named(option.text for option in made if option.correct)
-            note = f"The file gives credit for a near miss. Here only exactly this choice is right: {right}."
-            self._listing.notes.append(note)
+            self._listing.notes.append(near_miss_credit("The file", (each.text for each in made if each.correct)))
         return self._done(Question("multiple_response", text, made, feedback=general))
 
     def short_answer(self, text: Text) -> Question:
@@ -208,9 +207,8 @@ class Keying:
         )
 
     def _note_partial(self, scores: Iterable[tuple[Text, float]], best: float) -> None:
-        if shares := [f"{_named([text])} ({score / best:.0%})" for text, score in scores if 0 < score < best]:
-            note = f"The file gives partial credit for {listed(shares)}. Here only a full-credit answer is right."
-            self._listing.notes.append(note)
+        if percents := [(text, 100 * score / best) for text, score in scores if 0 < score < best]:
+            self._listing.notes.append(partial_credit("The file", percents))
 
     def _done(self, question: Question) -> Question:
         if self._unused:
@@ -252,7 +250,3 @@ def _stretches(points: Iterable[float]) -> list[tuple[float, float, float]]:
 def _past(end: float, direction: int) -> float:
     """Just past an end that is itself left out: by more than marking forgives for rounding."""
     return end if math.isinf(end) else end + direction * max(abs(end) * 3e-14, 1e-300)
-
-
-def _named(texts: Iterable[Text]) -> str:
-    return listed(f"'{brief(text)}'" for text in texts)

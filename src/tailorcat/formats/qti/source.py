@@ -11,6 +11,7 @@ from tailorcat.bank import Bank, Remark
 from tailorcat.content import Question, Text
 from tailorcat.formats.markup import Element
 from tailorcat.formats.moodle.listing import Listing
+from tailorcat.questions.references import may_refer
 
 _FILE_BASE = re.compile(r"\$IMS[-_]CC[-_]FILE_?BASE\$/?", re.IGNORECASE)
 _BLACKBOARD_ID = re.compile(r"xid-\d+_\d+")
@@ -42,7 +43,7 @@ class Source:
 
     def adopted(self, question: Question, file: str, search: bool = False) -> Question:
         """With its media stored. `search` is for QTI 1.2, whose programs each have a folder of their own in mind."""
-        if all(text.markup == "plain" or "=" not in text.source for text in question.texts()):
+        if not any(map(may_refer, question.texts())):
             return question
 
         def stored(text: Text) -> Text:

@@ -10,9 +10,8 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from tailorcat.bank import Bank, Item, Remark
 from tailorcat.content import Question, Span, Text
-from tailorcat.errors import UserError
 from tailorcat.formats.files import write_bytes
-from tailorcat.formats.moodle.exporting import Losses
+from tailorcat.formats.losses import Losses, questions_of
 from tailorcat.formats.qti.keys import OPEN_END
 from tailorcat.formats.qti.v2 import TOOL, TRUE_FALSE
 from tailorcat.formats.qti.xhtml import Xhtml, quoted
@@ -26,10 +25,8 @@ _RESPONSE = '<variable identifier="RESPONSE"/>'
 
 def write_qti(bank: Bank, path: Path) -> list[Remark]:
     package = _Package(bank, Losses(path.name))
-    for item in bank:
-        package.add(item)
-    if not package.topics:
-        raise UserError(f"{bank.name} has no questions to write to {path.name}. Save it as CSV or xlsx.")
+    for item, question in questions_of(bank, package.losses):
+        package.add(item, question)
     held = io.BytesIO()
     with ZipFile(held, "w") as archive:
         for name, data in package.finished(path.stem).items():
@@ -48,22 +45,16 @@ class _Package:
         self._resources: list[str] = []
         self._passages: dict[Text, tuple[str, Xhtml]] = {}
 
-    def add(self, item: Item) -> None:
-        if (question := item.question) is None:
-            self.losses.add(item.id, "Items without a question are left out")
-            return
+    def add(self, item: Item, question: Question) -> None:
         xhtml, name = Xhtml(self._media), f"item{len(self.topics) + 1}"
-        if item != Item(item.id, question, item.topic):
-            xhtml.lost.append("QTI has no place for difficulties, enemies and parameters. A table (CSV or xlsx) has")
         if question.units:
             xhtml.lost.append("QTI has no units, so the number must be typed alone")
         body = self._passage(question.passage, xhtml) + f"<div>{xhtml.of(question.text)}</div>"
         body += _choices(question, xhtml) if question.options else _typed_entry()
         feedback = _feedback(question, xhtml)
         declaration, processing = _scoring(question, bool(feedback))
-        outcomes = _outcome("SCORE", "single", "float") + _outcome("FEEDBACK", "multiple", "identifier") * bool(
-            feedback
-        )
+        outcomes = _outcome("SCORE", "single", "float")
+        outcomes += _outcome("FEEDBACK", "multiple", "identifier") if feedback else ""
         style = '<stylesheet href="style.css" type="text/css"/>' * ("style.css" in xhtml.files)
         self._files[f"{name}.xml"] = _document(
             f'<assessmentItem {_QTI} identifier="{name}" title="{quoted(item.id)}" toolName="{TOOL}" adaptive="false" '

@@ -6,6 +6,7 @@ from html import escape
 from urllib.parse import quote
 
 from tailorcat.content import Text
+from tailorcat.formats.losses import CONTROL_CHARACTERS
 from tailorcat.formats.qti.content import STAND_IN
 from tailorcat.questions.page import Page
 from tailorcat.questions.references import media_type
@@ -51,7 +52,7 @@ class Xhtml:
         """Safe HTML, for a file of its own."""
         source = _NOT_XML.sub("", printable(text.source))
         if len(source) < len(text.source.replace("\r\n", "\n")):
-            self.lost.append("XML cannot hold control characters, and they are left out")
+            self.lost.append(CONTROL_CHARACTERS)
         if text.markup == "plain":
             # XHTML runs spaces together, and a plain text may be a poem or a program.
             spaced = re.sub(r"(?m)^ +| {2,}", lambda run: "\xa0" * len(run[0]), source.strip("\n").expandtabs(4))

@@ -169,7 +169,7 @@ def analyze(responses: Any, *, bank: Any = None, **options: Any) -> Analysis:
     for name in options.keys() - known:
         raise UserError(f"analyze has no option '{name}'. {suggestion(name, known)}")
     bank = read_second(bank, options)
-    read = read_responses(responses, **options)
+    read = read_responses(responses, bank=bank, **options)
     record, items = read_matched(read, bank, {})
     if not len(record.answers.items):
         raise UserError(f"{record.name} has no answers, so there is nothing to analyse. Fill in 0 or 1.")
