@@ -1,75 +1,32 @@
 """What a test found, as plain data."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import IntEnum
 from functools import cached_property
 from os import PathLike
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from tailorcat.arrays import Floats, Ints
 from tailorcat.bank import Bank
-from tailorcat.errors import UserError, listed, suggestion
+from tailorcat.errors import UserError, suggestion
 from tailorcat.grading import Percent as Percent
-from tailorcat.responses import Answers, offsets_of
+from tailorcat.persons_table import persons_table
+from tailorcat.responses import Answers
+from tailorcat.scores import Scores as Scores
+from tailorcat.scores import Stop as Stop
+from tailorcat.tables import Table as Table
+from tailorcat.tables import as_chance as as_chance
+from tailorcat.tables import plain as plain
+from tailorcat.tables import summary_table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from tailorcat.methods.tailor.outcome import Outcome
-
 SHOWN_ROWS = 20
 REPORTED_ROWS = 5000
-
-
-class Stop(IntEnum):
-    """Why a person's test ended. JSON holds the name in lower case."""
-
-    UNFINISHED = 0
-    LENGTH = 1
-    OUT_OF_ITEMS = 2
-    CEILING = 3
-    TOP_USED_UP = 4
-    CONSISTENT = 5
-    ALL_IMPLIED = 6
-    PRECISION = 7
-    DECIDED = 8
-
-
-def plain(value: Any) -> Any:
-    """`value` in JSON's types, with null for NaN and infinity."""
-    if isinstance(value, np.ndarray | np.generic):
-        if value.dtype.kind == "f":
-            value = np.where(np.isfinite(value), value, np.array(None))
-        return value.tolist()
-    if isinstance(value, Mapping):
-        return {str(key): plain(each) for key, each in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(each) for each in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
-
-
-@dataclass(frozen=True)
-class Table:
-    """Rows for a terminal or a notebook. Floats are shown to `digits` places, and None or NaN as a dash."""
-
-    title: str
-    header: Sequence[str]
-    rows: Sequence[Sequence[object]]
-    caption: str = ""
-    digits: int = 3
-
-    def cells(self) -> list[list[str]]:
-        def show(value: object) -> str:
-            if isinstance(value, float):
-                return f"{value:.{self.digits}f}"
-            return "–" if value is None else str(value)
-
-        return [[show(value) for value in plain(list(row))] for row in self.rows]
 
 
 class Result(ABC):
@@ -118,57 +75,6 @@ class Result(ABC):
         return as_text(self.sections())
 
 
-class Joint(Protocol):
-    """Items and persons fitted together, on first use (models/joint/final.py)."""
-
-    def percent(self) -> Percent: ...
-
-    def reaching(self, percent: float) -> Floats: ...
-
-    def learned(self) -> Bank: ...
-
-
-@dataclass(frozen=True, eq=False)
-class Scores:
-    """A method's own scores. `score` and `se` are (persons,), NaN where undefined.
-
-    The rest is computed when asked for: `details` gives further JSON fields, each with one entry a person,
-    `overall` gives top-level JSON fields, `sections` what to show of them, and `sheet` one person's record.
-    """
-
-    meaning: str
-    score: Floats
-    se: Floats | None = None
-    details: Callable[[], Mapping[str, Any]] = dict
-    overall: Callable[[], Mapping[str, Any]] = dict
-    sections: Callable[[], list[Table | str]] = list
-    sheet: Callable[[int], list[Table | str]] = lambda person: []
-    joint: Joint | None = None
-    """The fit behind the scores, where a method has made one already."""
-    summary: Mapping[str, Any] = field(default_factory=dict)
-    notes: tuple[str, ...] = ()
-    outcome: "Outcome | None" = None
-    """TAILOR's joint order, for its chart."""
-
-    @classmethod
-    def gather(cls, parts: Sequence["Scores"], order: Ints) -> "Scores":
-        """The scores of several groups as one; person i of the whole is entry order[i] of the parts in turn."""
-
-        def details() -> dict[str, Any]:
-            found = [plain(part.details()) for part in parts]
-            joined = {name: [value for part in found for value in part[name]] for name in found[0]}
-            return {name: [values[place] for place in order] for name, values in joined.items()}
-
-        def sheet(person: int) -> list[Table | str]:
-            starts = offsets_of(np.array([len(part.score) for part in parts]))
-            group = int(np.searchsorted(starts, order[person], side="right")) - 1
-            return parts[group].sheet(int(order[person] - starts[group]))
-
-        errors = [part.se for part in parts if part.se is not None]
-        score = np.concatenate([part.score for part in parts])[order]
-        return cls(parts[0].meaning, score, np.concatenate(errors)[order] if errors else None, details, sheet=sheet)
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Results(Result):
     """Everyone's answers and scores. Arrays have one entry a person."""
@@ -211,14 +117,14 @@ class Results(Result):
         summary, *rest = self.overview()
         if self.theta is None:
             title = "Persons" if count <= REPORTED_ROWS else f"The first {REPORTED_ROWS:,} of {count:,} persons"
-            rest.append(self._persons_table(range(min(count, REPORTED_ROWS)), title))
+            rest.append(persons_table(self, range(min(count, REPORTED_ROWS)), title))
         return [summary], rest
 
     @property
     def score(self) -> Floats:
         return self.scores.score
 
-    @property
+    @cached_property
     def se(self) -> Floats:
         return np.full(len(self.ids), np.nan) if self.scores.se is None else self.scores.se
 
@@ -295,9 +201,9 @@ class Results(Result):
     def sections(self) -> list[Table | str]:
         count = len(self.ids)
         if count <= 2 * SHOWN_ROWS:
-            return [self._persons_table(range(count), "Persons"), *self.overview()]
+            return [persons_table(self, range(count), "Persons"), *self.overview()]
         title = f"The first {SHOWN_ROWS} of {count:,} persons (the JSON lists everyone)"
-        return [self._persons_table(range(SHOWN_ROWS), title), *self.overview()]
+        return [persons_table(self, range(SHOWN_ROWS), title), *self.overview()]
 
     def place_of(self, person: str) -> int:
         person = str(person)  # People without ids are numbered.
@@ -312,74 +218,8 @@ class Results(Result):
         asked = zip(self.answers.items[span], self.answers.marks[span], strict=True)
         rows = [(step, self.bank.ids[item], "right" if mark else "wrong") for step, (item, mark) in enumerate(asked, 1)]
         record = self.scores.sheet(place) or [Table("Answers", ("step", "item", "answer"), rows)]
-        return [*record, self._persons_table([place], "Result")]
+        return [*record, persons_table(self, [place], "Result")]
 
     def overview(self) -> list[Table | str]:
         """The summary and the notes."""
-        rows = [
-            (name.replace("_", " "), _spelt_out(value))
-            for name, value in self.summary.items()
-            if name != "notes" and value not in (None, [])
-        ]
-        return [Table("Summary", ("", ""), rows), *self.scores.sections(), *self.notes]
-
-    def _persons_table(self, persons: Sequence[int], title: str) -> Table:
-        """Grades take the place of the method's own score, so that the table fits a terminal."""
-        percent, grades = self.percent, self.grades()
-        shown = [name for name in _GRADE_CELLS if name in grades]
-
-        def rest(p: int) -> list[object]:
-            cells: list[object] = [_grade_cell(grades, name, p) for name in shown]
-            return cells or [self.score[p], self.se[p], Stop(self.stops[p]).name.lower()]
-
-        rows = [
-            (
-                self.ids[p],
-                self.answers.lengths[p],
-                self.answers.marks[self.answers.span(p)].sum(),
-                None
-                if np.isnan(percent.estimate[p])
-                else f"{percent.estimate[p]:.0f} ({percent.low[p]:.0f} to {percent.high[p]:.0f})",
-                *(rest(p)),
-            )
-            for p in persons
-        ]
-        caption = "A percentage beside a grade is the chance that the whole reference set would give it." * bool(shown)
-        return Table(
-            title,
-            (
-                "person",
-                "asked",
-                "right",
-                "percent (90%)",
-                *([_GRADE_CELLS[name] for name in shown] or ("score", "se", "stop")),
-            ),
-            rows,
-            caption,
-            digits=2,
-        )
-
-
-_GRADE_CELLS = {"passed": "result", "level": "level", "likeliest": "likeliest", "runner_up": "runner-up"}
-
-
-def _grade_cell(grades: Mapping[str, Any], name: str, person: int) -> str | None:
-    if (value := grades[name][person]) is None or name == "level":
-        return value and str(value)
-    if name == "passed":
-        chance = grades["pass_probability"][person]
-        return f"pass {as_chance(chance)}" if value else f"fail {as_chance(1 - chance)}"
-    return f"{value} {as_chance(grades[f'{name}_probability'][person])}"
-
-
-def as_chance(share: float) -> str:
-    """Nothing is rounded up to a certainty."""
-    return ">99%" if 0.99 < share < 1 else f"{share:.0%}"
-
-
-def _spelt_out(value: Any) -> Any:
-    if isinstance(value, list):
-        return listed(value)
-    if not isinstance(value, dict):
-        return value
-    return ", ".join(f"{name} {round(each, 3) if isinstance(each, float) else each}" for name, each in value.items())
+        return [summary_table(self.summary), *self.scores.sections(), *self.notes]

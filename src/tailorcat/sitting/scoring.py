@@ -10,7 +10,8 @@ from tailorcat.grading import level_fields, pass_fields
 from tailorcat.methods.base import Method
 from tailorcat.methods.cuts import Grading
 from tailorcat.methods.log import Log
-from tailorcat.results import Joint, Results
+from tailorcat.results import Results
+from tailorcat.scores import Joint
 
 
 def results_of(method: Method[Any, Any], log: Log, ids: Sequence[str], stops: Ints) -> Results:
