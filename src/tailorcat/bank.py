@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, Literal
 
 import numpy as np
@@ -87,12 +88,12 @@ class Bank:
         """A copy with fields of Item replaced, each by a sequence or one value for all. NaN means not known."""
         if not columns:
             return self
-        lists = [np.broadcast_to(values, len(self)).tolist() for values in columns.values()]
-        items = [
-            replace(item, **{name: value if value == value else None for name, value in zip(columns, row, strict=True)})
-            for item, *row in zip(self.items, *lists, strict=True)
-        ]
-        return replace(self, items=tuple(items))
+        table = {each.name: list(map(attrgetter(each.name), self.items)) for each in fields(Item)}
+        for name, values in columns.items():
+            if name not in table:
+                raise UserError(f"An item has no field '{name}'. {suggestion(name, list(table))}")
+            table[name] = [value if value == value else None for value in np.broadcast_to(values, len(self)).tolist()]
+        return replace(self, items=tuple(map(Item, *table.values())))
 
     def take(self, places: Iterable[int]) -> "Bank":
         """Some of the items, with no mention of enemies that are left out."""

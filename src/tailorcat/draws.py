@@ -30,7 +30,8 @@ def _mix(words: Keys) -> Keys:
     """The output function of SplitMix64 (Steele, Lea and Flood 2014)."""
     words = (words ^ (words >> 30)) * _FIRST
     words = (words ^ (words >> 27)) * _SECOND
-    return np.bitwise_xor(words, words >> 31)
+    words ^= words >> 31
+    return words
 
 
 def id_numbers(ids: Iterable[str]) -> Keys:

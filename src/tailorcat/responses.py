@@ -96,8 +96,12 @@ class Answers:
 
     def matrix(self, values: Ints | None = None) -> Ints:
         """(persons, items) int8: the marks, or other values of the answers, with NOT_GIVEN elsewhere."""
-        cells = np.full((self.n_persons, self.n_items), NOT_GIVEN, np.int8)
-        cells[self.persons, self.items] = self.marks if values is None else values
+        values, shape = self.marks if values is None else values, (self.n_persons, self.n_items)
+        in_order = np.arange(self.n_items, dtype=np.int16)
+        if len(values) == shape[0] * shape[1] and (self.items.reshape(shape) == in_order).all():
+            return values.reshape(shape).astype(np.int8)  # A complete table, as most records are.
+        cells = np.full(shape, NOT_GIVEN, np.int8)
+        cells[self.persons, self.items] = values
         return cells
 
     def tally(self) -> Ints:

@@ -24,8 +24,15 @@ class Recorded:
         block = self.answers.block(start, stop)
         marks = block.matrix()
         chose = block.options.max(initial=NOT_GIVEN) != NOT_GIVEN
-        options = block.matrix(block.options) if chose else np.broadcast_to(np.int8(NOT_GIVEN), marks.shape)
-        return Seated(marks != NOT_GIVEN, lambda seats, items: (marks[seats, items], options[seats, items]))
+        options = block.matrix(block.options) if chose else None
+
+        def respond(seats: Ints, items: Ints) -> tuple[Ints, Ints]:
+            cells = seats * block.n_items + items
+            return marks.take(cells), np.full(len(cells), NOT_GIVEN, np.int8) if options is None else options.take(
+                cells
+            )
+
+        return Seated(marks != NOT_GIVEN, respond)
 
 
 class Simulated:

@@ -42,7 +42,7 @@ class Binet(Classic[BinetSettings]):
     def score(self, answers: Answers, prior: Floats) -> Scores:
         tally = Tally.blank(answers.n_persons, len(self.pool))
         cells = answers.persons.astype(np.intp) * len(self.pool) + self.pool.stratum[answers.items]
-        tally.add(self.pool, cells, answers.items, answers.marks)
+        tally.count(self.pool, cells, answers.items, answers.marks)
         # A level not asked counts as the next harder one asked: in full below a basal, but not in a test cut short.
         credit, total = np.zeros((2, answers.n_persons))
         for share in tally.share().T[::-1]:

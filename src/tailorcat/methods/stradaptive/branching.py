@@ -42,15 +42,22 @@ def _drops_by_option(bank: Bank) -> Ints | None:
 
 
 def next_items(pool: Pool, batch: Batch, target: Ints, asked: Ints, last: Ints) -> Ints:
-    """(examinees,): the first open item of each `target` stratum, where they have answered `asked` items.
+    """(examinees,): the first open item of each `target` stratum. `asked` is the tally's (seats, strata).
 
     A used-up stratum passes the examinee upward, so a wrong answer above one is followed by an item of the same
     stratum. With nothing open above, which takes items closed from the start, they stay in their `last` stratum.
     """
+    strata, done = target.copy(), asked.take(batch.seats * len(pool) + target)
+    spent = np.flatnonzero(done >= pool.sizes.take(target))
+    while len(rising := spent[strata[spent] < len(pool) - 1]):
+        strata[rising] += 1
+        done[rising] = asked[batch.seats[rising], strata[rising]]
+        spent = spent[done[spent] >= pool.sizes[strata[spent]]]
     # After k answers in a stratum its first k places are closed, so place k is next unless it too is closed.
-    places = pool.starts.take(target) + asked
-    items = pool.order.take(places, mode="clip")
-    late = np.flatnonzero((places >= pool.starts[1:].take(target)) | ~batch.is_open(items))
+    items = pool.order.take(pool.starts.take(strata) + done, mode="clip")
+    closed = ~batch.is_open(items)
+    closed[spent] = True
+    late = np.flatnonzero(closed)
     if len(late):
         still_open = open_places(pool, batch, late)
         items[late] = _first_open(pool, still_open, target[late], last[late])
@@ -65,7 +72,7 @@ def open_places(pool: Pool, batch: Batch, rows: Ints) -> Bools:
 def used_up(pool: Pool, batch: Batch, rows: Ints, strata: Ints) -> Bools:
     """(rows,): whether each of those rows of the batch has nothing open in their entry of `strata`."""
     final = pool.order[pool.starts[strata + 1] - 1]
-    spent = ~batch.cells[batch.seats[rows], final]
+    spent: Bools = ~batch.cells.take(batch.seats[rows] * batch.cells.shape[1] + final)
     if spent.any():
         left = np.logical_or.reduceat(open_places(pool, batch, rows[spent]), pool.starts[:-1], axis=1)
         spent[spent] = ~left[np.arange(len(left)), strata[spent]]

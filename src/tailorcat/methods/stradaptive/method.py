@@ -81,7 +81,9 @@ class Stradaptive(Method[StradaptiveSettings, Walk]):
         target = state.last + self.branching.move(batch.steps, items, marks, options)
         state.target = np.minimum(np.maximum(target, 0), len(self.pool) - 1)
         tally, cells = state.tally, batch.seats * len(self.pool) + state.last
-        tally.add(self.pool, cells, items, marks)
+        tally.count(self.pool, cells, items, marks)
+        if self.settings.target_consistency is not None:
+            tally.weigh(self.pool, cells, items, marks)
         counts = tally.asked.take(cells), tally.right.take(cells), tally.guessable.take(cells)
         state.at_ceiling |= at_chance(*counts, self.settings)
 
@@ -105,8 +107,7 @@ class Stradaptive(Method[StradaptiveSettings, Walk]):
         if state.at_ceiling.any():
             tally, target = state.tally[batch.seats[state.at_ceiling]], target.copy()
             target[state.at_ceiling] = own_level(self.pool, tally, Bounds.of(tally, self.settings))
-        asked = state.tally.asked.take(batch.seats * len(self.pool) + target)
-        return next_items(self.pool, batch, target, asked, state.last)
+        return next_items(self.pool, batch, target, state.tally.asked, state.last)
 
     def score(self, answers: Answers, prior: Floats) -> Scores:
         return Scores(

@@ -41,7 +41,9 @@ class Records:
     def of(cls, answers: Answers, pool: Pool, settings: StradaptiveSettings) -> "Records":
         items = answers.items.astype(np.intp)
         strata, tally = pool.stratum.take(items), Tally.blank(answers.n_persons, len(pool))
-        tally.add(pool, answers.persons * len(pool) + strata, items, answers.marks)
+        cells = answers.persons * len(pool) + strata
+        tally.count(pool, cells, items, answers.marks)
+        tally.weigh(pool, cells, items, answers.marks)
         return cls(pool, answers, strata, tally, Bounds.of(tally, settings))
 
     @property

@@ -31,12 +31,15 @@ class Tally:
         shape = (persons, strata)
         return cls(np.zeros(shape, np.intp), np.zeros(shape, np.intp), *np.zeros((3, *shape)))
 
-    def add(self, pool: Pool, cells: Ints, items: Ints, marks: Ints) -> None:
+    def count(self, pool: Pool, cells: Ints, items: Ints, marks: Ints) -> None:
         """Count some answers, each in its cell: person * strata + stratum."""
-        earned = pool.difficulty.take(items) * marks
         np.add.at(self.asked.ravel(), cells, 1)
         np.add.at(self.right.ravel(), cells, marks.astype(np.intp))
         np.add.at(self.guessable.ravel(), cells, pool.chance.take(items))
+
+    def weigh(self, pool: Pool, cells: Ints, items: Ints, marks: Ints) -> None:
+        """Sum the same answers' difficulties, which `mean` and `sd` need."""
+        earned = pool.difficulty.take(items) * marks
         np.add.at(self.total.ravel(), cells, earned)
         np.add.at(self.squares.ravel(), cells, earned * earned)
 
