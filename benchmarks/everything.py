@@ -3,13 +3,14 @@
     python benchmarks/all.py everything                    with one thread
     python benchmarks/everything.py [WORD ...] [--full]    the jobs whose names hold one of these words
 
-Each job reads fresh files and ends with the whole result, `percent` included. Python's figures are processor seconds,
-and the command's are seconds on the clock, start-up included. A size is flagged (!) when it takes over twice as long
-as the job's growth explains. Without --full, a size that would take long is left out (-), and the command runs the
-large sizes only for the jobs that show what it adds.
+Each job starts from fresh answers and ends with the whole result, `percent` included. Python's figures are processor
+seconds. The command's are seconds on the clock, with start-up and reading the files. A size is flagged (!) when it
+takes over twice as long as the job's growth explains. Without --full, a size that would take long is left out (-), and
+the command runs the large sizes only for the default method.
 """
 
 import argparse
+import os
 import subprocess
 import sys
 import time
@@ -29,7 +30,7 @@ CLASS, LENGTH = (30, 40), 20
 SMALLER = {(300, 40): CLASS, (3000, 40): (300, 40), (30, 400): CLASS, (30, 4000): (30, 400)}
 """Each size, and the one that it is ten times."""
 SIZES = [CLASS, *SMALLER]
-NOTICEABLE, TOO_LONG = 0.2, 0.6
+NOTICEABLE, TOO_LONG = 0.2, 0.25
 """Seconds: under the first, growth is not judged; over the second, ten times the job is left to --full."""
 
 
@@ -39,20 +40,20 @@ class Job:
     verb: str
     options: dict = field(default_factory=dict)
     calibrated: bool = True
-    large_command: bool = False
+    always_large: bool = False
 
 
 def jobs():
     for method in METHODS:
         options, calibrated = {"method": method, "length": LENGTH}, method not in ("selfcal", "tailor")
-        yield Job(f"{method}, together", "replay", options, calibrated, large_command=method == "selfcal")
+        yield Job(f"{method}, together", "replay", options, calibrated, always_large=method == "selfcal")
         yield Job(f"{method}, one by one", "replay", options | {"arrival": "one-by-one"}, calibrated)
         yield Job(f"{method}, live", "start", options, calibrated)
     yield Job("stradaptive, no bank", "replay", {"method": "stradaptive"}, calibrated=False)
     for name in "estimator", "selection":
         for choice in declared(IrtSettings)[name].choices[1:]:
             yield Job(f"irt, {choice}", "replay", {"method": "irt", "length": LENGTH, name: choice})
-    yield Job("simulate", "simulate", {"length": LENGTH}, large_command=True)
+    yield Job("simulate", "simulate", {"length": LENGTH})
     yield Job("score", "score")
     for model in declared(Calibrating)["model"].choices:
         yield Job(f"calibrate, {model}", "calibrate", {"model": model}, calibrated=False)
@@ -72,9 +73,9 @@ class Exam:
         self.responses.write_text("".join(",".join(map(str, row)) + "\n" for row in rows))
         tailorcat.write_bank(self.banks[True], self.bank)
 
-    def arguments(self, job):
-        options = job.options | ({"bank": self.bank} if job.calibrated else {})
-        return ([], options | {"persons": len(self.marks)}) if job.verb == "simulate" else ([self.responses], options)
+    def arguments(self, job, responses, bank):
+        options = job.options | ({"bank": bank} if job.calibrated else {})
+        return ([], options | {"persons": len(self.marks)}) if job.verb == "simulate" else ([responses], options)
 
     def sit_live(self, job):
         bank = self.banks[job.calibrated]
@@ -86,8 +87,8 @@ class Exam:
 
 
 def through_python(job, exam):
-    start, (files, options) = time.process_time(), exam.arguments(job)
-    result = exam.sit_live(job) if job.verb == "start" else getattr(tailorcat, job.verb)(*files, **options)
+    start, (answers, options) = time.process_time(), exam.arguments(job, exam.marks, exam.banks[True])
+    result = exam.sit_live(job) if job.verb == "start" else getattr(tailorcat, job.verb)(*answers, **options)
     result.to_dict()
     return time.process_time() - start
 
@@ -99,7 +100,7 @@ def command(*arguments, typed=""):
 
 
 def through_command(job, exam):
-    files, options = exam.arguments(job)
+    files, options = exam.arguments(job, exam.responses, exam.bank)
     return command(job.verb, *files, *(f"--{name}={value}" for name, value in options.items()))
 
 
@@ -108,7 +109,7 @@ def in_python(job, exams, full):
     through_python(job, exams[CLASS])  # Imports are the command's cost, not the job's.
     seconds = {}
     for size in SIZES:
-        if full or size == CLASS or seconds.get(SMALLER[size], np.inf) < TOO_LONG:
+        if full or job.always_large or size == CLASS or seconds.get(SMALLER[size], np.inf) < TOO_LONG:
             try:
                 seconds[size] = through_python(job, exams[size])
             except tailorcat.UserError as error:
@@ -139,6 +140,10 @@ def main():
     given, flagged = parser.parse_args(), []
     random = np.random.default_rng(given.seed)
     with TemporaryDirectory() as folder:
+        if os.environ.pop("PYTHONDONTWRITEBYTECODE", None):
+            # An installed package is compiled once, not at every command.
+            os.environ["PYTHONPYCACHEPREFIX"] = folder
+            command("simulate", "--persons=1")
         if not given.words and not given.python:
             print(f"tailorcat --help: {min(command('--help') for _ in range(3)):.2f} s")
             sat = command("take", "--data", folder, typed="a\n" * LENGTH)
@@ -153,7 +158,7 @@ def main():
             flagged += [f"{job.name} at {n} x {k}" for n, k in SIZES if outgrows(seconds, (n, k))]
             if job.verb != "start" and not given.python:
                 sizes = [size for size in seconds if seconds[size] is not None]
-                sizes = sizes if given.full or job.large_command else [CLASS]
+                sizes = sizes if given.full or job.always_large else [CLASS]
                 row("", "command", {size: through_command(job, exams[size]) for size in sizes})
     print("Grows faster than the job:", "; ".join(flagged) or "nothing")
 

@@ -1,4 +1,4 @@
-"""selfcal's time and memory, on one core: OPENBLAS_NUM_THREADS=1 python benchmarks/selfcal_speed.py"""
+"""selfcal's time and memory, on one core: python benchmarks/all.py selfcal_speed"""
 
 import time
 import tracemalloc

@@ -1,6 +1,6 @@
 """Simulated stradaptive tests a second, beside fast-mlsirm (which needs Python 3.12) if it is installed.
 
-Run: OPENBLAS_NUM_THREADS=1 python benchmarks/stradaptive.py
+On one core: python benchmarks/all.py stradaptive
 """
 
 import time
