@@ -38,7 +38,7 @@ LEARNER, INSTRUCTOR = [ROLE + "Learner"], [ROLE + "Instructor"]
 
 @cache
 def key(name):
-    return JWK.generate(kty="RSA", size=2048)
+    return JWK(generate="RSA", size=2048)
 
 
 @contextmanager
@@ -247,8 +247,7 @@ def running_school():
 def school(db, monkeypatch, settings):
     """Registered by `classroom.author()`. Making and loading a key is slow, so the tool always gets the same one."""
     settings.PUBLIC_URL = "http://localhost"
-    tool = key("tool")
-    monkeypatch.setattr("jwcrypto.jwk.JWK.generate", lambda **_: tool)
+    monkeypatch.setattr(JWK, "generate", lambda **_: key("tool"))
     signer = key("tool").get_op_key("sign")
     monkeypatch.setattr("pylti1p3.registration.Registration.get_tool_private_key", lambda _: signer)
     with running_school() as found:

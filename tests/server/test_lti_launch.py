@@ -6,6 +6,7 @@ from datetime import timedelta
 
 import classroom
 import jwt
+from caller import Caller
 from django.contrib.auth.models import User
 from django.db import connection
 from django.test import Client
@@ -14,7 +15,7 @@ from django.utils import timezone
 from lti_school import INSTRUCTOR, LEARNER, ROLE, Visitor, key, quietly, school  # noqa: F401
 from teacher import Teacher
 
-from tailorcat.server.lti import launching, working
+from tailorcat.server.lti import launching, places, working
 from tailorcat.server.lti.messages import CLAIM, DEEP, TEST_USER
 from tailorcat.server.lti.models import Grade, Launch, Link, Place, Platform
 from tailorcat.server.models import Examinee, Test
@@ -205,3 +206,9 @@ def test_without_the_extra_nothing_of_it_is_imported(tmp_path):
     settings = {"DJANGO_SETTINGS_MODULE": "tailorcat.server.settings", "TAILORCAT_DATA": str(tmp_path)}
     done = subprocess.run([sys.executable, "-c", script], env=os.environ | settings, capture_output=True, text=True)
     assert done.stdout.split() == ["tailorcat.server.lti.settings"], done.stderr
+
+
+def test_a_test_that_only_a_program_can_give_is_not_offered(school):
+    shown, bare = classroom.published(), Test.objects.get(pk=Caller().upload()["id"])
+    assert list(places.tests_of(school.platform)) == [shown]
+    assert school.launch("1", bare).response.status_code == 400

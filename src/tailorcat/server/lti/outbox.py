@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -31,12 +31,16 @@ def marks(**which: int) -> dict[int, Mark]:
     def last(rows: QuerySet[Any]) -> Subquery:
         return Subquery(rows.order_by("-pk").values("pk")[:1])
 
+    grades = Grade.objects.filter(link__test=OuterRef("pk"))
     tests = Test.objects.filter(pk__in=Link.objects.values("test"), mode=Test.Mode.EXAM, **which).annotate(
         act=last(Act.objects.filter(test=OuterRef("pk"))),
         result=last(Release.objects.filter(test=OuterRef("pk"))),
-        grade=last(Grade.objects.filter(link__test=OuterRef("pk"))),
+        grade=last(grades),
+        # Launches on different servers may commit out of the order of their ids.
+        cells=Subquery(grades.values("link__test").annotate(count=Count("pk")).values("count")),
     )
-    return {pk: tuple(mark) for pk, *mark in tests.values_list("pk", "revision", "released", "act", "result", "grade")}
+    found = tests.values_list("pk", "revision", "released", "act", "result", "grade", "cells")
+    return {pk: tuple(mark) for pk, *mark in found}
 
 
 def gather(test_id: int, mark: Mark) -> bool:
@@ -44,7 +48,7 @@ def gather(test_id: int, mark: Mark) -> bool:
     test = Test.objects.get(pk=test_id)
     if test.attempts.filter(voided=True, examinee__in=Place.objects.filter(test=test).values("examinee")).exists():
         with cutting_in(KEY):
-            follow_reissues(test)
+            follow_reissues(test, Place.objects.all())
     wanted = _wanted(test)
     held = Grade.objects.filter(link__test=test).values_list("pk", "place__examinee", "basis")
     changed = [(pk, wanted[who]) for pk, who, basis in held if who in wanted and wanted[who][2] != basis]

@@ -67,12 +67,11 @@ def stop_joining_by_name(test: Test, actor: User | None) -> None:
 def admit(link: Link, message: Message, code: str | None = None) -> Examinee | None:
     """The one examinee that this user is in the link's test. None if they are new, and it is not open."""
     test = link.test
-    with writing():
-        if message.pretends:
-            test.examinees.filter(preview=True).delete()
-            return people.insert(test, [people.Person(message.name)], preview=True)[0]
-        follow_reissues(test)
+    if message.pretends:
+        return people.previewer(test, message.name)
+    with writing(f"user {link.platform_id} {message.subject}"):
         own = Place.objects.filter(platform=link.platform_id, subject=message.subject)
+        follow_reissues(test, own)
         place = own.filter(test=test, examinee__test=test).first()
         if place is None or test.attempts.filter(examinee=place.examinee_id, voided=True).exists():
             learner = (
@@ -99,14 +98,20 @@ def _from_roster(test: Test, name: str, learner: int | None, code: str | None) -
         expected = learners.key_of(name) in map(learners.key_of, free.values_list("name", flat=True))
     if not expected:
         return None
-    if (coded := people.by_code(test, code or "")) and (examinee := free.filter(pk=coded.pk).first()):
-        return examinee
+    if coded := people.by_code(test, code or ""):
+        # The key is held until the caller commits, so two users who send one code cannot both find it free.
+        with writing("rosters"):
+            if examinee := free.filter(pk=coded.pk).first():
+                return examinee
     raise NeedsCode
 
 
-def follow_reissues(test: Test) -> None:
-    """Move each place whose attempt was voided on to the examinee that was issued instead."""
+def follow_reissues(test: Test, places: QuerySet[Place]) -> None:
+    """Move each of these places whose attempt was voided on to the examinee that was issued instead."""
+    voided = places.filter(test=test, examinee__attempt__voided=True)
+    if not voided.exists():
+        return
     for detail in test.acts.filter(kind="void").order_by("pk").values_list("detail", flat=True):
         again = detail["reissued"]
         if again and not Place.objects.filter(examinee=again).exists():
-            Place.objects.filter(test=test, examinee__attempt=detail["attempt"]).update(examinee=again)
+            voided.filter(examinee__attempt=detail["attempt"]).update(examinee=again)

@@ -1,6 +1,7 @@
 """Changes to a test that has answers. Each is a recorded act, and earlier releases stay as they were."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -16,9 +17,9 @@ from tailorcat.formats.keys import span_of
 from tailorcat.questions.marking import AskAgain, key_text, mark
 from tailorcat.questions.wildcards import escaped
 from tailorcat.server.models import Act, Answer, Attempt, Entry, Examinee, Snapshot, Test
-from tailorcat.server.services import banks, learners, releases
+from tailorcat.server.services import banks, gradebook, learners, releases
 from tailorcat.server.services.engines import Engine
-from tailorcat.server.services.standings import Standings, for_scoring
+from tailorcat.server.services.standings import Standings, for_scoring, whole
 from tailorcat.server.services.writing import on_postgres, writing
 
 
@@ -27,16 +28,15 @@ def correct_key(test: Test, place: int, question: Question, actor: User) -> None
 
     The bank gets the correction too, unless the question has been edited there since.
     """
-    with writing():
+    with rescoring(test):
         entry = test.entries.select_related("revision").get(place=place)
         entry.known = _still_needed(test, entry)
         rescore(test, actor, "correct_key", _rekey(test, entry, question))
-    releases.release(test)
 
 
 def accept_answer(test: Test, place: int, typed: str, actor: User) -> None:
     """Add a typed answer to the key, and mark every answer to that question again."""
-    with writing():
+    with rescoring(test):
         entry = test.entries.select_related("revision").get(place=place)
         question, typed = entry.revision.item.question, " ".join(typed.split())
         if question is None or question.options:
@@ -45,12 +45,10 @@ def accept_answer(test: Test, place: int, typed: str, actor: User) -> None:
             raise UserError(_("That answer counts as right already."))
         if test.frozen:
             # A frozen test cannot learn the question again, and a wider key leaves it much the same question.
-            given = {name: value for name, value in entry.revision.data.items() if name in banks.STATISTICS}
-            entry.known = given | entry.known
+            entry.known = _imported(entry) | entry.known
         else:
             entry.known = _still_needed(test, entry)
         rescore(test, actor, "accept_answer", _rekey(test, entry, _accepting(question, typed)) | {"answer": typed})
-    releases.release(test)
 
 
 def _accepting(question: Question, typed: str) -> Question:
@@ -79,6 +77,8 @@ def _rekey(test: Test, entry: Entry, question: Question) -> dict[str, Any]:
     lost: list[int] = []
     gained: list[int] = []
     for answer in test.answers.filter(place=entry.place).only("test", "attempt", "response", "counted"):
+        if isinstance(answer.response, dict):  # Another program's mark, with no response to mark again.
+            continue
         if (counted := _marked(question, answer.response)) != answer.counted:
             Answer.objects.filter(pk=answer.pk).update(counted=counted)
             if answer.attempt_id not in ignored:
@@ -91,20 +91,23 @@ def _still_needed(test: Test, entry: Entry) -> dict[str, Any]:
     """A new key voids what was known of a question. But a method that runs on given numbers keeps those it has."""
     if test.options["method"] in ("selfcal", "tailor") or test.options.get("form") == "random":
         return {}
-    given = {name: value for name, value in entry.revision.data.items() if name in banks.STATISTICS}
+    given = _imported(entry)
     return given if "b" in given else given | entry.known
+
+
+def _imported(entry: Entry) -> dict[str, Any]:
+    return {name: value for name, value in entry.revision.data.items() if name in banks.STATISTICS}
 
 
 def withdraw(test: Test, place: int, actor: User, withdrawn: bool = True) -> None:
     """Take a question out of the test and of everyone's score, or put it back. Its answers stay in the log."""
-    with writing():
+    with rescoring(test):
         entry = test.entries.select_related("revision").get(place=place)
         if entry.withdrawn == withdrawn:
             return
         entry.withdrawn = withdrawn
         entry.save(update_fields=["withdrawn"])
         rescore(test, actor, "withdraw" if withdrawn else "reinstate", {"item": entry.revision.item.id, "place": place})
-    releases.release(test)
 
 
 def delete_person(examinee: Examinee, actor: User, *, everywhere: bool = False) -> None:
@@ -129,6 +132,9 @@ def _erase(test: Test, examinee: Examinee, actor: User) -> None:
         for act in test.acts.filter(detail__attempt=attempt, detail__reason__isnull=False):
             act.detail["reason"] = ""  # It is about them, and may name them.
             act.save(update_fields=["detail"])
+        for act in test.acts.filter(detail__percents__isnull=False):
+            act.detail["percents"].pop(str(attempt), None)
+            act.save(update_fields=["detail"])
     examinee.delete()
     _record(test, actor, "delete_person", {})
 
@@ -145,8 +151,35 @@ def note(test: Test, actor: User, kind: str, detail: dict[str, Any]) -> None:
     Act.objects.create(test=test, actor=actor, kind=kind, detail=detail | {"after_release": last})
 
 
+@contextmanager
+def rescoring(test: Test) -> Iterator[None]:
+    """The transaction of a change that calls `rescore`, and then new results."""
+    before = _called_final(test)
+    with writing():
+        yield
+        act = test.acts.last()
+    releases.release(test)
+    after = _called_final(test) if before else {}
+    moved = {key: [before[key], after[key]] for key in before.keys() & after if whole(before[key]) != whole(after[key])}
+    if moved and act:
+        with writing():
+            act.refresh_from_db()
+            present = moved.keys() & set(test.attempts.values_list("pk", flat=True))
+            act.detail["percents"] = {str(attempt): moved[attempt] for attempt in sorted(present)}
+            act.save(update_fields=["detail"])
+
+
+def _called_final(test: Test) -> dict[int, float]:
+    """By attempt, the percents of an open frozen test. No release keeps them, so the act that changes them does."""
+    test.refresh_from_db()
+    if test.closed_at or not test.frozen:
+        return {}
+    lines = gradebook.everyone(test, releases.standings_of(test))
+    return {line.seat.attempt: line.grade.percent for line in lines if line.grade and line.seat.attempt}
+
+
 def rescore(test: Test, actor: User, kind: str, detail: dict[str, Any]) -> None:
-    """Record a change to what counts. Call it within `writing()`, and `releases.release` afterwards."""
+    """Record a change to what counts. Call it within `rescoring`."""
     engine = Engine.load(test.pk)
     plan = engine.plan
     if Test.objects.filter(pk=test.pk, closed_at__isnull=False).exists():

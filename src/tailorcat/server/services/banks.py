@@ -160,6 +160,11 @@ def revise(old: Revision, item: Item, *, current: bool = True) -> Revision:
             raise UserError(_("This question was changed while you were editing it. Open it again."))
         if old.item.question and item.question and same_but_for_key(old.item.question, item.question):
             new.in_reference = bool(Revision.objects.filter(pk=old.pk, in_reference=True).update(in_reference=False))
+        if not current and not new.in_reference:
+            # The bank may have this correction already, from another class's test. Then both teach one question.
+            present = Revision.objects.get(bank_id=old.bank_id, position=old.position, current=True)
+            if _as_asked(present.item.question) == _as_asked(item.question):
+                new.lineage = present.lineage
         new.save()
     return new
 

@@ -1,5 +1,7 @@
 """Two tests of the same people."""
 
+from itertools import compress
+
 from django.utils.translation import gettext as _
 
 from tailorcat.errors import UserError, listed
@@ -18,7 +20,7 @@ def shared_reference(before: Test, after: Test) -> int:
             _("The bank’s reference set changed between these tests, so their percents are shares of other questions.")
         )
     old, new = _reference(before), _reference(after)
-    if odd := sorted(old ^ new):
+    if odd := sorted((old | new)[position] for position in old.keys() ^ new.keys()):
         raise UserError(
             _("Only one of these tests counts %s, so their percents differ in meaning. Withdraw the same in both.")
             % listed(odd)
@@ -26,9 +28,11 @@ def shared_reference(before: Test, after: Test) -> int:
     return len(old)
 
 
-def _reference(test: Test) -> set[str]:
-    bank = engine_of(test).bank
-    return {name for name, counted in zip(bank.ids, bank.reference, strict=True) if counted}
+def _reference(test: Test) -> dict[int, str]:
+    """Ids by position in the bank. A test's own ids would not do, since an earlier wording gets another."""
+    engine = engine_of(test)
+    members = (engine.revisions[place] for place in compress(engine.places, engine.bank.reference))
+    return {revision.position: revision.item.id for revision in members}
 
 
 def paired(before: Test, after: Test) -> tuple[list[tuple[Line, Line]], list[Line]]:
@@ -40,5 +44,5 @@ def paired(before: Test, after: Test) -> tuple[list[tuple[Line, Line]], list[Lin
 
 
 def _graded(test: Test) -> list[Line]:
-    lines = gradebook.lines(test, releases.standings_of(test), gradebook.seats(gradebook.examinees(test)))
+    lines = gradebook.everyone(test, releases.standings_of(test))
     return [line for line in lines if line.grade]

@@ -58,7 +58,7 @@ class Rescoring:
     marks: tuple[bool, bool] | None
     """Before and after, if the act changed that answer's mark."""
     percents: tuple[float, float] | None
-    """In the releases before and after. An open test has none."""
+    """Before and after. An open test has them only if it is frozen, and the percent changed."""
 
 
 class Rescorings:
@@ -76,10 +76,13 @@ class Rescorings:
                 act,
                 answer if answer and answer.answered_at <= act.at else None,
                 (lost, gained) if gained or lost else None,
-                self._percents(attempt, act.detail["after_release"]),
+                self._percents(attempt, act),
             )
 
-    def _percents(self, attempt: int, release: int) -> tuple[float, float] | None:
+    def _percents(self, attempt: int, act: Act) -> tuple[float, float] | None:
+        if kept := act.detail.get("percents", {}).get(str(attempt)):
+            return kept[0], kept[1]
+        release = act.detail["after_release"]
         following = next((pk for pk in self._releases if pk > release), None)
         if release not in self._releases or following is None:
             return None

@@ -150,6 +150,10 @@ def lines(test: Test, standings: Standings, people: Sequence[Seat]) -> list[Line
     return found
 
 
+def everyone(test: Test, standings: Standings) -> list[Line]:
+    return lines(test, standings, seats(examinees(test)))
+
+
 def answer_counts(test: Test, people: Sequence[Seat]) -> dict[int, int]:
     """By attempt: the answers that count, so not those to pilots or withdrawn questions."""
     engine, few = engine_of(test), len(people) <= 500

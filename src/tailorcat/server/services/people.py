@@ -132,11 +132,11 @@ def walk_in(test: Test, name: str, ticket: str) -> Examinee:
         return by_code(test, code_of(Examinee(nonce=nonce))) or enrol(test, [Person(name, nonce=nonce)])[0]
 
 
-def previewer(test: Test, author: User) -> Examinee:
-    """The author as an examinee. Each preview replaces the last."""
+def previewer(test: Test, name: User | str) -> Examinee:
+    """The author, or an instructor, as an examinee. Each preview replaces the last."""
     with writing():
         test.examinees.filter(preview=True).delete()
-        return insert(test, [Person(author.get_username())], preview=True)[0]
+        return insert(test, [Person(str(name))], preview=True)[0]
 
 
 def deadline_for(test: Test, extra_time: int, started_at: datetime) -> datetime | None:

@@ -36,7 +36,7 @@ def for_a_test(
     `sample` gives, from their number, the places of the only ones to load. The name then means nothing.
     """
     kept, wanted = not anew and is_binding(bank), Q(current=True, retired=False)
-    found = bank.revisions.filter(wanted | Q(in_reference=True) if kept else wanted).order_by("position", "-pk")
+    found = bank.revisions.filter(wanted | Q(in_reference=True) if kept else wanted).order_by("position", "-current")
     if sample:
         pks = list(found.values_list("pk", flat=True))
         found = found.filter(pk__in=[pks[place] for place in sample(len(pks))])

@@ -3,15 +3,15 @@
 from typing import Any
 
 from tailorcat.server.models import Test
-from tailorcat.server.services import gradebook, learners, people, publishing
+from tailorcat.server.services import exposure, gradebook, learners, people, publishing
 from tailorcat.server.services.writing import writing
 
 
 def publish(earlier: Test, title: str, length: int | None, **fields: Any) -> Test:
     """A test with the same settings, and a new code for each person. `fields` are those of Test."""
-    options = {name: value for name, value in earlier.options.items() if name != "seed"} | {"length": length}
-    if earlier.acts.filter(kind="cap_exposure").exists():
-        del options["max_exposure"]  # It followed from how long that test was open.
+    options = {name: value for name, value in exposure.as_chosen(earlier).items() if name != "seed"} | {
+        "length": length
+    }
     kept = {name: getattr(earlier, name) for name in ("mode", "shows", "minutes")}
     roster = _roster(earlier)
     return publishing.publish(earlier.bank, title, options, roster=roster, access=Test.Access.ROSTER, **kept | fields)

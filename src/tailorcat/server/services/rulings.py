@@ -12,7 +12,7 @@ from tailorcat.server.services.writing import writing
 
 def void(attempt: Attempt, actor: User, reason: str, *, reissue: bool) -> Examinee | None:
     """Strike an attempt out, and end its code. With `reissue`, the same person is enrolled again, and returned."""
-    with writing():
+    with amending.rescoring(attempt.test):
         attempt = _standing(attempt, reason)
         test, examinee, again = attempt.test, attempt.examinee, None
         if reissue and test.is_over(timezone.now()):
@@ -27,7 +27,6 @@ def void(attempt: Attempt, actor: User, reason: str, *, reissue: bool) -> Examin
             )
             [again] = people.insert(test, [same], trusted=False)
         amending.rescore(test, actor, "void", {"attempt": attempt.pk, "reason": reason, "reissued": again and again.pk})
-    releases.release(test)
     return again
 
 

@@ -11,7 +11,7 @@ from tailorcat.questions.marking import key_text
 from tailorcat.questions.render import as_plain
 from tailorcat.server.author.banks.reading_form import for_pages
 from tailorcat.server.author.giving import words
-from tailorcat.server.author.giving.questions import FEW_ANSWERS
+from tailorcat.server.author.giving.findings import FEW_ANSWERS
 from tailorcat.server.models import QuestionBank, Revision
 from tailorcat.server.rendering import html
 from tailorcat.server.services import banks, references

@@ -30,7 +30,7 @@ def of_class(test: Test, name: str) -> HttpResponse:
     key = insight.version_of(test, standings)
     if name in ("trace", "order"):
         return _image(key, name, lambda: drawing.of_method(test) if standings.rows else [])
-    lines = gradebook.lines(test, standings, gradebook.seats(gradebook.examinees(test)))
+    lines = gradebook.everyone(test, standings)
     # Accepting an incomplete attempt changes who has a grade, and nothing else.
     graded = hash(tuple((line.seat.pk, line.grade) for line in lines))
     return _image((key, graded), name, lambda: drawing.of_grades(test, lines))

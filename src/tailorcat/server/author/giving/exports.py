@@ -14,8 +14,8 @@ from tailorcat.errors import UserError
 from tailorcat.formats.table_writing import table_bytes
 from tailorcat.questions.marking import key_text
 from tailorcat.server.author.giving import words
+from tailorcat.server.author.giving.findings import use_of
 from tailorcat.server.author.giving.frame import of_test
-from tailorcat.server.author.giving.questions import use_of
 from tailorcat.server.models import Release, Test
 from tailorcat.server.services import gradebook, releases
 from tailorcat.server.services.engines import engine_of

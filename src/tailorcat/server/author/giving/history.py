@@ -1,7 +1,6 @@
 """What has been done to a test, and each release of its results."""
 
 from django.http import HttpRequest, HttpResponse
-from django.utils.dateparse import parse_datetime
 
 from tailorcat.server.author.giving.acts import describe
 from tailorcat.server.author.giving.frame import of_test, page_of, show
@@ -12,17 +11,7 @@ from tailorcat.server.services import exposure
 @of_test
 def history(request: HttpRequest, test: Test) -> HttpResponse:
     page = page_of(request, test.acts.select_related("actor").order_by("-pk"))
-    attempts = test.attempts.filter(pk__in=[act.detail["attempt"] for act in page if "attempt" in act.detail])
-    names = dict(attempts.values_list("pk", "examinee__name"))
-    acts = [
-        {
-            "act": act,
-            "words": describe(act),
-            "name": names.get(act.detail.get("attempt")),
-            **{time: parse_datetime(act.detail.get(time) or "") for time in ("opens_at", "closes_at")},
-        }
-        for act in page
-    ]
+    acts = [(act, describe(act)) for act in page]
     releases = test.releases.filter(final=True).defer("data", "summary").order_by("-pk")
     uncapped = exposure.as_chosen(test).get("max_exposure") == 1
     return show(request, test, "history", page=page, acts=acts, releases=releases, uncapped=uncapped)

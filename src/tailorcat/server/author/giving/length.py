@@ -34,7 +34,7 @@ def shortfall(test: Test, lines: Sequence[Line]) -> "Precision | None":
 def length(request: HttpRequest, test: Test) -> HttpResponse:
     from tailorcat.lab.precision import enough_to_grade
 
-    lines = gradebook.lines(test, releases.standings_of(test), gradebook.seats(gradebook.examinees(test)))
+    lines = gradebook.everyone(test, releases.standings_of(test))
     if (short := shortfall(test, lines)) is None:
         return redirect("test_results", test.pk)
     bank, persons = engine_of(test).bank, sum(line.grade is not None for line in lines)

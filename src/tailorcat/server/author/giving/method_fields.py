@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from tailorcat.errors import UserError
 from tailorcat.methods.plan import METHODS, Design
@@ -13,6 +14,18 @@ from tailorcat.settings import Declared, declared
 PREFIX = "set_"
 ELSEWHERE = "length", "levels", "arrival"
 """The short form has the length and the levels, and on a server people arrive at their own pace."""
+LABELS = {
+    "cut": gettext_noop("Pass mark"),
+    "min_length": gettext_noop("Minimum length"),
+    "target_se": gettext_noop("Target standard error"),
+    "randomesque": gettext_noop("Best items to draw from"),
+    "max_exposure": gettext_noop("Maximum exposure"),
+    "ability_sd": gettext_noop("Ability standard deviation"),
+    "min_discrimination": gettext_noop("Minimum discrimination"),
+    "local_after": gettext_noop("Local discrimination after"),
+    "p_zero": gettext_noop("Chance of no match"),
+}
+"""Where a setting's name would not do as words."""
 
 
 class SettingField(forms.CharField):
@@ -41,7 +54,7 @@ class SettingField(forms.CharField):
 
 
 def label_of(name: str) -> str:
-    return name.replace("_", " ").capitalize()
+    return _(LABELS[name]) if name in LABELS else name.replace("_", " ").capitalize()
 
 
 def groups() -> dict[tuple[str, ...], list[Declared]]:

@@ -10,8 +10,8 @@ from django.utils.translation import gettext, gettext_lazy
 from django.views.decorators.http import require_POST
 
 from tailorcat.server.author.giving import charts, meters, words
+from tailorcat.server.author.giving.findings import Finding, findings
 from tailorcat.server.author.giving.frame import of_test, refusals_on, sent, show
-from tailorcat.server.author.giving.questions import Finding, findings
 from tailorcat.server.author.giving.results import figures
 from tailorcat.server.author.owned import author_of
 from tailorcat.server.models import Attempt, Test

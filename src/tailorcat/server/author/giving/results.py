@@ -10,9 +10,9 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext_lazy as _
 
 from tailorcat.server.author.giving import charts, meters
+from tailorcat.server.author.giving.findings import findings
 from tailorcat.server.author.giving.frame import of_test, page_of, show
 from tailorcat.server.author.giving.length import shortfall
-from tailorcat.server.author.giving.questions import findings
 from tailorcat.server.author.giving.roster import folded, sought
 from tailorcat.server.models import Test
 from tailorcat.server.services import gradebook, learners, releases
@@ -37,8 +37,7 @@ def results(request: HttpRequest, test: Test) -> HttpResponse:
     if "chart" in request.GET:
         return charts.of_class(test, request.GET["chart"])
     standings = releases.standings_of(test)
-    seats = gradebook.seats(gradebook.examinees(test))
-    lines = gradebook.lines(test, standings, seats)
+    lines = gradebook.everyone(test, standings)
     percents = [line.grade.percent for line in lines if line.grade]
     counts = Counter(line.seat.state for line in lines)
     sort = request.GET.get("sort", "")

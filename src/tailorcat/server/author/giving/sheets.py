@@ -12,8 +12,8 @@ from django.urls import reverse
 from tailorcat.content import Text
 from tailorcat.questions.marking import key_text
 from tailorcat.server.author.giving import reasons, words
+from tailorcat.server.author.giving.findings import use_of
 from tailorcat.server.author.giving.frame import of_test, page_of, show
-from tailorcat.server.author.giving.questions import use_of
 from tailorcat.server.author.giving.results import figures
 from tailorcat.server.author.giving.roster import SLIPS_A_PAGE, folded
 from tailorcat.server.models import Answer, Test

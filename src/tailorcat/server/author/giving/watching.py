@@ -18,7 +18,7 @@ from tailorcat.server.author.giving.frame import of_test, page_of, refusals_on, 
 from tailorcat.server.author.owned import author_of
 from tailorcat.server.examinee.identity import sign_in
 from tailorcat.server.models import Test
-from tailorcat.server.services import gradebook, people, publishing, releases
+from tailorcat.server.services import exposure, gradebook, people, publishing, releases
 from tailorcat.server.services.gradebook import State
 
 
@@ -31,7 +31,7 @@ def qr_code(link: str) -> SafeString:
 @of_test
 def overview(request: HttpRequest, test: Test) -> HttpResponse:
     link = publishing.join_link(test)
-    changed = method_fields.changed(test.options)
+    changed = method_fields.changed(exposure.as_chosen(test))
     return show(
         request,
         test,
