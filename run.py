@@ -21,7 +21,7 @@ PYTHON = ROOT / ".venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/pyt
 def install(extras: str) -> None:
     wanted = hashlib.sha256(b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt")))
     stamp = ROOT / ".venv" / f"installed{extras}"
-    if stamp.exists() and stamp.read_text() == f"{ROOT} {wanted.hexdigest()}":
+    if stamp.exists() and stamp.read_text("utf-8") == f"{ROOT} {wanted.hexdigest()}":
         return
     print("Installing into .venv (once) ...", file=sys.stderr)
     if not PYTHON.exists():
@@ -29,7 +29,7 @@ def install(extras: str) -> None:
     pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     if subprocess.call([*pip, "-c", "constraints.txt", "-e", f".{extras}"], cwd=ROOT, stdout=sys.stderr):
         sys.exit("The installation failed; pip's message is above.")
-    stamp.write_text(f"{ROOT} {wanted.hexdigest()}")
+    stamp.write_text(f"{ROOT} {wanted.hexdigest()}", "utf-8")
 
 
 def main(arguments: list[str]) -> int:
