@@ -7,6 +7,7 @@ import time
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -56,9 +57,23 @@ def bank_of(count: int, markup: Markup) -> Bank:
     return Bank(tuple(map(item, range(count))))
 
 
-def write_ods(path: Path, count: int) -> None:
-    rows = [["item", "text", *"ABCD", "answer"]]
-    rows += [[f"q{n}", f"Which word is number {n}?", *(f"{word}{n}" for word in "wxyz"), "B"] for n in range(count)]
+def plain_rows(count: int) -> list[list[str]]:
+    rows = [[f"q{n}", f"Which word is number {n}?", *(f"{word}{n}" for word in "wxyz"), "B"] for n in range(count)]
+    return [["item", "text", *"ABCD", "answer"], *rows]
+
+
+def write_xls(path: Path, rows: list[list[str]]) -> None:
+    import xlwt
+
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Bank")
+    for number, row in enumerate(rows):
+        for place, cell in enumerate(row):
+            sheet.write(number, place, cell)
+    book.save(path)
+
+
+def write_ods(path: Path, rows: list[list[str]]) -> None:
     cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
     body = "".join(f"<table:table-row>{''.join(map(cell.format, row))}</table:table-row>" for row in rows)
     spaces = " ".join(f'xmlns:{p}="urn:oasis:names:tc:opendocument:xmlns:{p}:1.0"' for p in ("office", "table", "text"))
@@ -76,8 +91,13 @@ def bank_files(folder: Path, count: int) -> Iterator[Path]:
         for suffix in "csv", "xlsx", "gift", "xml":
             write_bank(bank, path := folder / f"{markup}.{suffix}")
             yield path
-    write_ods(path := folder / "plain.ods", count)
+    write_ods(path := folder / "plain.ods", plain_rows(count))
     yield path
+    if find_spec("xlwt"):
+        write_xls(path := folder / "plain.xls", plain_rows(count))
+        yield path
+    else:
+        print("xls is not timed: making the file needs the package xlwt.")
     yield saved(folder / "aiken.txt", (f"Word {n}?\nA) w\nB) x\nC) y\nD) z\nANSWER: B\n" for n in range(count)))
 
 

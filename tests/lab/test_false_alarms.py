@@ -7,7 +7,9 @@ from runpy import run_path
 import numpy as np
 import pytest
 
+from tailorcat import Bank, analyze
 from tailorcat.lab.analysis.fairness import TOO_FEW, fairness
+from tailorcat.models.curves import Curves
 
 BENCHMARK = run_path(str(Path(__file__).parents[2] / "benchmarks" / "false_alarms.py"))
 cohort, alarms = BENCHMARK["cohort"], BENCHMARK["alarms"]
@@ -35,6 +37,17 @@ def test_large_complete_cohorts_raise_few_false_alarms():
     records = [each for seed in range(6) for each in fairness(cohort("complete", seed, 10_000)).comparisons[0].records]
     for name in ("mh_p", "uniform_p", "nonuniform_p"):
         assert 0.01 < np.mean([record[name] < 0.05 for record in records]) < 0.07, name
+
+
+def test_guessing_is_not_taken_for_non_uniform_dif():
+    """With straight lines through log odds that guessing has bent, the test sounds for about one item in three."""
+    random, records = np.random.default_rng(0), []
+    for _ in range(6):
+        bank = Bank.of(40, a=random.lognormal(0.2, 0.3, 40), b=random.standard_normal(40), c=0.2)
+        chance = Curves.of(bank).probability(random.standard_normal((2000, 1)) + 0.5 - np.arange(2000)[:, None] % 2)
+        found = analyze(random.random(chance.shape) < chance, group=["north", "south"] * 1000)
+        records += found.fairness.comparisons[0].records
+    assert 0.01 < np.mean([record["nonuniform_p"] < 0.05 for record in records]) < 0.07
 
 
 def test_real_faults_are_found():

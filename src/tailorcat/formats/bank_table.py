@@ -21,6 +21,7 @@ from tailorcat.formats.parameters import NOT_KNOWN, NUMERIC_FIELDS, numbers_of_r
 from tailorcat.formats.question_rows import QuestionRows
 from tailorcat.formats.table import TOO_LONG, Row, Table, plain_name, read_tables
 from tailorcat.questions.numbers import AmbiguousNumber, parse_number
+from tailorcat.questions.references import may_refer
 from tailorcat.settings import TRUTH
 
 Found = tuple[str, Item] | Remark
@@ -66,7 +67,7 @@ def _with_topics(found: Sequence[Found], notes: list[Remark]) -> Iterator[Found]
 
 
 def _with_media(entry: Found, store: MediaStore, fetch: Fetch) -> Found:
-    if isinstance(entry, Remark) or not entry[1].question or entry[1].question.text.markup == "plain":
+    if isinstance(entry, Remark) or not entry[1].question or not any(map(may_refer, entry[1].question.texts())):
         return entry
     where, item = entry
     return where, replace(item, question=entry[1].question.with_texts(lambda text: store.adopt(text, where, fetch)))

@@ -10,8 +10,8 @@ from tailorcat.bank import Bank, Item, Remark
 from tailorcat.content import Question, Text
 from tailorcat.errors import UserError, listed
 from tailorcat.formats.media import absence
-from tailorcat.questions.references import references
-from tailorcat.questions.render import flaws
+from tailorcat.questions.references import may_refer, references
+from tailorcat.questions.render import flaws, may_be_flawed
 
 
 class Faulty(Exception):
@@ -64,7 +64,7 @@ def _looked_over(
     question: Question | None, survey: Callable[[Text], tuple[list[str], list[str]]]
 ) -> tuple[list[str], list[str]]:
     """The media that it refers to, and what else will not be shown as meant."""
-    found = list(map(survey, question.texts())) if question else []
+    found = [survey(text) for text in question.texts() if may_refer(text) or may_be_flawed(text)] if question else []
     return [each for wanted, _ in found for each in wanted], [each for _, flawed in found for each in flawed]
 
 

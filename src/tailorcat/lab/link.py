@@ -13,6 +13,7 @@ from tailorcat.bank import Bank, Remark
 from tailorcat.errors import UserError, listed, suggestion
 from tailorcat.formats.banks import read_bank
 from tailorcat.formats.writing import write_bank
+from tailorcat.lab.analysis.basis import records_of
 from tailorcat.lab.analysis.linking_settings import Linking
 from tailorcat.lab.calibrate import Calibration
 from tailorcat.lab.inputs import bank_notes
@@ -76,7 +77,7 @@ class Link(Result):
             "drifting": self.drifted,
             "used": self.used,
         }
-        return [dict(zip(columns, row, strict=True)) for row in zip(*plain(columns).values(), strict=True)]
+        return records_of(columns)
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -11,6 +11,7 @@ from tailorcat.bank import Bank, Item, Remark
 from tailorcat.content import Question, Text
 from tailorcat.errors import UserError
 from tailorcat.questions.marking import key_text
+from tailorcat.questions.references import may_refer
 from tailorcat.questions.render import as_plain, media_names
 from tailorcat.results import SHOWN_ROWS, Result, Table, plain
 
@@ -125,6 +126,7 @@ def _question(question: Question) -> dict[str, Any]:
         {"text": as_plain(each.text), "correct": each.correct, "feedback": _words(each.feedback), "pinned": each.pinned}
         for each in question.options
     ]
+    illustrated = filter(may_refer, question.texts())
     return {
         "kind": question.kind,
         "text": as_plain(question.text),
@@ -139,5 +141,5 @@ def _question(question: Question) -> dict[str, Any]:
         "shuffle": question.shuffle,
         "source": question.text.source,
         "markup": question.text.markup,
-        "media": list(dict.fromkeys(name for text in question.texts() for name in media_names(text))),
+        "media": list(dict.fromkeys(name for text in illustrated for name in media_names(text))),
     }

@@ -14,7 +14,7 @@ from tailorcat.questions.sanitiser import sanitise
 from tailorcat.questions.tree import Element, printable, tree
 
 _NOT_SHOWN = ("video", "iframe", "svg", "canvas", "applet")
-_WORTH_PARSING = re.compile(rf"\$[^$]+\$|\\[(\[]|<(?:\w+:)?(?:{'|'.join(_NOT_SHOWN)})", re.IGNORECASE)
+_WORTH_PARSING = re.compile(rf"\$[^$]+\$|\\[(\[]|<(?!/|p[ >]|br>)(?:\w++:)?(?:{'|'.join(_NOT_SHOWN)})", re.IGNORECASE)
 # Most HTML is one paragraph of bare words, as Moodle's editor leaves it, and a large bank has 100,000 such texts.
 _BARE = re.compile(r'(?:<p(?: dir="\w+"| style="text-align: ?\w+;?")*>)?([^<&]*+)(?:<br>)?(?:</p>)?')
 _MAY_NEST = {"html": "<", "markdown": "<>*_~-+.)"}
@@ -48,11 +48,17 @@ def media_names(text: Text) -> list[str]:
     return list(filter(is_flat, references(text)))
 
 
-def flaws(text: Text) -> Iterator[str]:
-    """A sentence for each part that will not be shown as the author meant. An ordinary text is not even parsed."""
+def may_be_flawed(text: Text) -> bool:
+    """A quick look, which spares most texts from being parsed."""
     source = text.source
     deep = len(source) > limits.NESTING.most and sum(map(source.count, _MAY_NEST.get(text.markup, ""))) > 100
-    if not deep and not _WORTH_PARSING.search(source):
+    return deep or _WORTH_PARSING.search(source) is not None
+
+
+def flaws(text: Text) -> Iterator[str]:
+    """A sentence for each part that will not be shown as the author meant."""
+    source = text.source
+    if not may_be_flawed(text):
         return
     waiting: list[Element | str] = [printable(source) if text.markup == "plain" else tree(text)]
     while waiting:

@@ -17,7 +17,6 @@ from tailorcat.formats.moodle.texts import AUTO, EMBEDDED, lines_of, text_in, to
 _HELD = {f"\\{sign}": chr(0xD800 + place) for place, sign in enumerate("\\:#={}~n")}
 _RELEASED = {held: "\n" if escape == "\\n" else escape[1] for escape, held in _HELD.items()}
 _ESCAPE = re.compile(r"\\[\\:#={}~n]")
-_HOLDER = re.compile(f"[{''.join(_RELEASED)}]")
 _CUT_COMMAND = re.compile(_HELD["\\n"] + r"(?:eq|e|u|abla|ot|otin|eg|leq|geq)(?![^\W_])")
 
 _CATEGORY = re.compile(r"\$CATEGORY:(.*)", re.IGNORECASE)
@@ -87,7 +86,9 @@ def _titled(block: str) -> tuple[str, str]:
 
 
 def _released(held: str) -> str:
-    return _HOLDER.sub(lambda found: _RELEASED[found[0]], held)
+    for holder, sign in () if held.isascii() else _RELEASED.items():
+        held = held.replace(holder, sign)
+    return held
 
 
 def _without_format(held: str, default: str) -> tuple[str, str]:

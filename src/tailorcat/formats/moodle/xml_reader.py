@@ -60,8 +60,8 @@ def _words(element: Element | None) -> str:
     if element is None:
         return ""
     holder = next(element.iterchildren("text"), None)
-    if holder is None:
-        return (element.text or "").strip()
+    if holder is None or not len(holder):
+        return ((element if holder is None else holder).text or "").strip()
     inner = "".join(etree.tostring(child, encoding="unicode", method="html") for child in holder)
     return ((holder.text or "") + inner).strip()
 

@@ -11,6 +11,7 @@ import numpy as np
 from tailorcat.arrays import Floats, Ints
 from tailorcat.errors import UserError, listed, suggestion
 from tailorcat.lab.analysis.basis import Basis, records_of
+from tailorcat.lab.analysis.straightening import straightened
 from tailorcat.models import dif
 from tailorcat.models.matching import LEVELS, Matching
 from tailorcat.responses import Answers
@@ -163,7 +164,8 @@ def fairness(basis: Basis, reference_group: str | None = None) -> Fairness | Non
     for name in focal:
         theirs = matching.counts(groups[name], *populations[name])
         totals = (counts.sum(axis=(1, 2)).astype(int) for counts in (theirs, ours))
-        tests = dif.mantel_haenszel(ours, theirs), dif.regression(ours, theirs, LEVELS)
+        lines = dif.regression(straightened(ours, basis.curves), straightened(theirs, basis.curves), LEVELS)
+        tests = dif.mantel_haenszel(ours, theirs), lines
         textbook = _by_number_right(groups[reference], groups[name]) if complete else None
         comparisons.append(Comparison(name, next(totals), next(totals), *tests, len(focal), textbook))
     return Fairness(basis.bank.ids, reference, sizes, populations, comparisons)
