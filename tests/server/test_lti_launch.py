@@ -20,6 +20,7 @@ from tailorcat.server.lti.messages import CLAIM, DEEP, TEST_USER
 from tailorcat.server.lti.models import Grade, Launch, Link, Place, Platform
 from tailorcat.server.models import Examinee, Test
 from tailorcat.server.services import amending, people, releases, rulings
+from tailorcat.server.services.writing import writing
 
 # ruff: noqa: F811
 pytestmark = quietly
@@ -197,15 +198,33 @@ def test_people_can_be_deleted_with_the_extra_and_without_it(school):
     assert Grade.objects.get().place == Place.objects.get(examinee=kept) and Place.objects.count() == 1
 
 
-def test_without_the_extra_nothing_of_it_is_imported(tmp_path):
+def loaded_at_the_start(folder, first=""):
     module = "tailorcat.server.urls, tailorcat.server.services.refitting"
-    script = (
-        f"import sys, django; sys.modules['pylti1p3'] = None; django.setup(); import {module}; "
-        "print(*sorted(name for name in sys.modules if 'server.lti.' in name or 'pylti1p3.' in name))"
-    )
-    settings = {"DJANGO_SETTINGS_MODULE": "tailorcat.server.settings", "TAILORCAT_DATA": str(tmp_path)}
+    script = f"import sys, django\n{first}\ndjango.setup(); import {module}; print(*sys.modules)"
+    settings = {"DJANGO_SETTINGS_MODULE": "tailorcat.server.settings", "TAILORCAT_DATA": str(folder)}
     done = subprocess.run([sys.executable, "-c", script], env=os.environ | settings, capture_output=True, text=True)
-    assert done.stdout.split() == ["tailorcat.server.lti.settings"], done.stderr
+    assert done.returncode == 0, done.stderr
+    return set(done.stdout.split())
+
+
+def test_without_the_extra_nothing_of_it_is_imported(tmp_path):
+    loaded = loaded_at_the_start(tmp_path, "sys.modules['pylti1p3'] = None")
+    assert {name for name in loaded if "server.lti." in name or "pylti1p3." in name} == {
+        "tailorcat.server.lti.settings"
+    }
+
+
+def test_with_the_extra_its_libraries_wait_for_a_platform(tmp_path):
+    loaded = loaded_at_the_start(tmp_path, "django.setup(); import tailorcat.server.lti.working")
+    assert "tailorcat.server.lti.launching" in loaded
+    assert not loaded & {"cryptography", "jwcrypto", "jwt", "pylti1p3", "requests"}
+
+
+def test_a_learners_launch_does_not_stop_other_writers(school):
+    test = classroom.published()
+    first = school.seat("1", test)
+    with writing("someone else"):  # Within a key, taking the lock that stops everyone is an error.
+        assert school.seat("1", test) == first != school.seat("2", test)
 
 
 def test_a_test_that_only_a_program_can_give_is_not_offered(school):

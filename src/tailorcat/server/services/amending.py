@@ -18,6 +18,7 @@ from tailorcat.questions.marking import AskAgain, key_text, mark
 from tailorcat.questions.wildcards import escaped
 from tailorcat.server.models import Act, Answer, Attempt, Entry, Examinee, Snapshot, Test
 from tailorcat.server.services import banks, gradebook, learners, releases
+from tailorcat.server.services.batches import update_each
 from tailorcat.server.services.engines import Engine
 from tailorcat.server.services.standings import Standings, for_scoring, whole
 from tailorcat.server.services.writing import on_postgres, writing
@@ -76,13 +77,15 @@ def _rekey(test: Test, entry: Entry, question: Question) -> dict[str, Any]:
     ignored = set(test.attempts.filter(Q(preview=True) | Q(voided=True)).values_list("pk", flat=True))
     lost: list[int] = []
     gained: list[int] = []
+    marks = {}
     for answer in test.answers.filter(place=entry.place).only("test", "attempt", "response", "counted"):
         if isinstance(answer.response, dict):  # Another program's mark, with no response to mark again.
             continue
         if (counted := _marked(question, answer.response)) != answer.counted:
-            Answer.objects.filter(pk=answer.pk).update(counted=counted)
+            marks[answer.pk] = counted
             if answer.attempt_id not in ignored:
                 (gained if counted else lost).append(answer.attempt_id)
+    update_each(Answer, "counted", marks)
     changes = {"answers_changed": len(gained) + len(lost), "gained": gained, "lost": lost}
     return {"item": item.id, "place": entry.place, "was": key_text(old), "now": key_text(question)} | changes
 

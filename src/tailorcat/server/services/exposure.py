@@ -10,6 +10,7 @@ from django.utils import timezone
 from tailorcat.errors import UserError
 from tailorcat.methods.plan import Plan
 from tailorcat.server.models import Act, Attempt, Entry, Step, Test
+from tailorcat.server.services.batches import update_each
 from tailorcat.server.services.engines import engine_of
 from tailorcat.server.services.writing import writing
 from tailorcat.sitting.served import Exposure
@@ -53,8 +54,9 @@ def cap_if_due(test: Test) -> None:
             return
         rate = USUAL_CAP if _can_hold(test) else 1
         steps = Step.objects.filter(attempt__test=test, attempt__preview=False)
-        for place, shown in steps.order_by().values_list("place").annotate(Count("pk")):
-            test.entries.filter(place=place).update(shown=shown)
+        shown = dict(steps.order_by().values_list("place").annotate(Count("pk")))
+        entries = test.entries.values_list("pk", "place")
+        update_each(Entry, "shown", {pk: shown[place] for pk, place in entries if place in shown})
         changes = {
             "options": test.options | {"max_exposure": rate},
             "starts": test.attempts.filter(preview=False).count(),

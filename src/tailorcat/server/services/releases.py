@@ -11,6 +11,7 @@ from tailorcat import __version__
 from tailorcat.grading import level_places
 from tailorcat.server.models import Act, Attempt, Entry, Lease, Release, Test
 from tailorcat.server.services import attempts, hot_queries
+from tailorcat.server.services.batches import update_each
 from tailorcat.server.services.cohorts import Cohort
 from tailorcat.server.services.engines import engine_of
 from tailorcat.server.services.standings import Standing, Standings, compute, lesson
@@ -92,8 +93,8 @@ def _note_first_levels(cohort: Cohort, found: Standings) -> None:
         return
     finished = Attempt.objects.filter(test_id=cohort.test_id, first_level="", finished_at__lte=cohort.read_at)
     names, places = list(cohort.levels), level_places(cohort.levels.values(), found.persons["percent"])
-    for attempt in found.rows.keys() & set(finished.values_list("pk", flat=True)):
-        Attempt.objects.filter(pk=attempt).update(first_level=names[places[found.rows[attempt]]])
+    new = found.rows.keys() & set(finished.values_list("pk", flat=True))
+    update_each(Attempt, "first_level", {attempt: names[places[found.rows[attempt]]] for attempt in sorted(new)})
 
 
 def close(test: Test, actor: User | None) -> None:
@@ -136,9 +137,8 @@ def _end_attempts(test: Test) -> None:
 
 
 def _keep_lessons(test: Test, by_place: dict[int, list[float]]) -> None:
-    for place, numbers in by_place.items():
-        if numbers[-1]:
-            Entry.objects.filter(test=test, place=place).update(taught=numbers)
+    pks = dict(test.entries.values_list("place", "pk"))
+    update_each(Entry, "taught", {pks[place]: numbers for place, numbers in by_place.items() if numbers[-1]})
 
 
 def _row(cohort: Cohort, found: Standings, *, final: bool) -> Release:

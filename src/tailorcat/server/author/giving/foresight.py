@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from typing import Any
-from unicodedata import normalize
 
 from django.utils.translation import gettext as _
 
@@ -13,7 +12,7 @@ from tailorcat.methods.plan import Design
 from tailorcat.server.author.giving.method_fields import PREFIX
 from tailorcat.server.author.giving.pasted import levels_text, read_placed
 from tailorcat.server.author.giving.publish_form import PublishForm
-from tailorcat.server.services import banks, references, releases
+from tailorcat.server.services import banks, learners, references, releases
 from tailorcat.sitting.pilots import KNOWN_ENOUGH, Pilots, is_known, split
 
 WAYS = "cuts_from_labels", "cuts_from_people", "cuts_as_typed"
@@ -112,4 +111,4 @@ def _placed(form: PublishForm) -> tuple[list[float], list[str]]:
 
 def _plain(name: str) -> str:
     """A name in two columns of a spreadsheet is the same as one with a comma."""
-    return " ".join(normalize("NFKC", name).casefold().replace(",", " ").replace(";", " ").split())
+    return " ".join(learners.key_of(name).replace(",", " ").replace(";", " ").split())
