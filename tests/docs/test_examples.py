@@ -13,6 +13,7 @@ import shlex
 import shutil
 import subprocess
 import sysconfig
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -22,6 +23,7 @@ from running import Server, command
 from typer.testing import CliRunner
 
 from tailorcat.cli.app import app
+from tailorcat.lab.studies import study
 
 ADDRESS = "http://127.0.0.1:8000"
 SETTING_UP = "README.md", "install.md"  # Their commands install things.
@@ -66,8 +68,9 @@ def run(examples):
 @pytest.fixture
 def folder(samples, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(samples, tmp_path / "work"))
-    monkeypatch.setattr("tailorcat.lab.studies.study.cores", lambda: 1)  # Starting workers costs more than they save.
-    return Path.cwd()
+    with ThreadPoolExecutor(1) as thread:  # Starting a study's processes costs more than its work here.
+        monkeypatch.setattr(study, "on_cores", lambda experiment, _: study.on_executor(experiment, thread, 1))
+        yield Path.cwd()
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if page.name not in SETTING_UP and blocks(page)], ids=name_of)
