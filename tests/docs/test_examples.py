@@ -3,7 +3,7 @@
 `sh`: tailorcat commands, run in this process.    `python`: run, sharing names with the page's other blocks.
 `csv NAME`, `toml NAME` and the like: saved.      `bash`: run by bash.
 
-A page whose code names ADDRESS gets a server of its own. A command that never ends, or waits for a person, goes in an
+Pages whose code names ADDRESS share a real server. A command that never ends, or waits for a person, goes in an
 indented block, which test_pages.py parses.
 """
 
@@ -14,7 +14,6 @@ import shutil
 import subprocess
 import sysconfig
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -32,6 +31,10 @@ SETTING_UP = "README.md", "install.md"  # Their commands install things.
 def blocks(page):
     fences = [(each.info.split(), each.content) for each in tokens(page) if each.type == "fence"]
     return [(label, code) for label, code in fences if len(label) == 2 or label in (["sh"], ["python"], ["bash"])]
+
+
+RUN = [page for page in PAGES if page.name not in SETTING_UP and blocks(page)]
+SERVED = [page for page in RUN if any(ADDRESS in code for _, code in blocks(page))]
 
 
 def run_commands(code):
@@ -73,16 +76,17 @@ def folder(samples, tmp_path, monkeypatch):
         yield Path.cwd()
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if page.name not in SETTING_UP and blocks(page)], ids=name_of)
-def test_the_examples_run(page, folder, monkeypatch):
-    examples = blocks(page)
-    with ExitStack() as stack:
-        if any(ADDRESS in code for _, code in examples):
-            server = stack.enter_context(Server(folder / "tailorcat-data", "serve"))
-            if any("TAILORCAT_TOKEN" in code for _, code in examples):
-                monkeypatch.setenv("TAILORCAT_TOKEN", command("token")[1].strip())
-            examples = [(label, code.replace(ADDRESS, f"http://127.0.0.1:{server.port}")) for label, code in examples]
-        run(examples)
+@pytest.mark.parametrize("page", [page for page in RUN if page not in SERVED], ids=name_of)
+def test_the_examples_run(page, folder):
+    run(blocks(page))
+
+
+def test_the_examples_that_call_a_server_run(folder, monkeypatch):
+    assert SERVED[0].name == "api.md", "it names test 1, so it must come first"
+    with Server(folder / "tailorcat-data", "serve") as server:
+        monkeypatch.setenv("TAILORCAT_TOKEN", command("token")[1].strip())
+        for page in SERVED:
+            run((label, code.replace(ADDRESS, f"http://127.0.0.1:{server.port}")) for label, code in blocks(page))
 
 
 @pytest.mark.parametrize(
