@@ -133,3 +133,10 @@ def test_the_command_prints_and_saves_the_same_bank(tmp_path):
     ]
     assert "se_b" in CliRunner().invoke(app, ["calibrate", answers, "--no-priors"]).stdout
     assert "over the responses" in str(CliRunner().invoke(app, ["calibrate", answers, "-o", answers]).exception)
+
+
+def test_anchors_are_found_whatever_the_letter_case_of_their_ids():
+    answers, anchors = frame(made_up.bank(6), 200), Bank.of(["q0", "q1"], a=1.0, b=[-0.5, 0.5])
+    clean, shouted = (calibrate(each, bank=anchors) for each in (answers, answers.rename(columns=str.upper)))
+    assert shouted.bank.ids == ("q0", "q1", "Q2", "Q3", "Q4", "Q5")
+    assert shouted.bank.column("b") == pytest.approx(clean.bank.column("b"))

@@ -11,6 +11,7 @@ import numpy as np
 from tailorcat.arrays import Bools, Floats
 from tailorcat.bank import Bank, Item, Remark
 from tailorcat.errors import UserError, listed, suggestion
+from tailorcat.formats.keys import matched
 from tailorcat.formats.options import ResponseOptions, SecondFileOptions
 from tailorcat.formats.responses import read_responses
 from tailorcat.formats.writing import write_bank
@@ -140,7 +141,7 @@ def calibrate(responses: Any, *, bank: Any = None, **options: Any) -> Calibratio
 
 def _with_new_items(record: Responses, bank: Bank) -> tuple[Responses, Bank]:
     """A bank may hold only the anchors."""
-    new = [name for name in record.item_ids if name not in bank.index]
+    new = [name for name in matched(record.item_ids, bank.ids) if name not in bank.index]
     if isinstance(record.item_ids, Numbered) or not new:
         return record, bank
     note = f"These items are not in {bank.name}, and were added as new: {listed(new)}."
