@@ -21,6 +21,8 @@ def test_text_gives_the_same_plan_as_values():
         ({"length": True}, "whole number"),
         ({"seed": "nan"}, "whole number"),
         ({"method": "taylor"}, "Did you mean 'tailor'"),
+        ({"levels": "A=0, B=35, B=60"}, "levels names 'B' twice"),
+        ({"topics": "verbs=60, nouns=20, verbs =20"}, "topics names 'verbs' twice"),
         ({"lenght": 5}, "Did you mean 'length'"),
         ({"method": "tailor", "form": "peaked"}, "setting of fixed, not of tailor"),
     ],

@@ -76,7 +76,12 @@ class Declared:
             pairs = [part.rpartition("=")[::2] for part in str(value).split(",") if part.strip()]
         if not pairs or not all(str(name).strip() for name, _ in pairs):
             raise UserError(f"{self.name} must look like 'algebra=60, geometry=40', not '{value}'.")
-        return {str(name).strip(): self._number(weight) for name, weight in pairs}
+        shares: dict[str, float] = {}
+        for name, weight in pairs:
+            if (name := str(name).strip()) in shares:
+                raise UserError(f"{self.name} names '{name}' twice. Give each name once.")
+            shares[name] = self._number(weight)
+        return shares
 
 
 @cache
