@@ -57,3 +57,8 @@ def test_a_real_exam(shared, method):
     share = summary["random_form_length"] / 100
     reliability = share * 0.947 / (1 + (share - 1) * 0.947)
     assert summary["random_form_pearson"] == pytest.approx(np.sqrt(reliability / 0.947), abs=0.03)
+
+
+def test_selfcal_names_those_with_all_right_or_all_wrong():
+    marks = np.array([[1, 1, 1], [0, 0, 0], [1, 0, 1], [np.nan] * 3])
+    assert [person["extreme"] for person in tailorcat.replay(marks).persons()] == ["ceiling", "floor", None, None]

@@ -26,7 +26,7 @@ class Abilities:
     """1 or -1 where the estimate was held at the top or bottom of the scale, and otherwise 0."""
 
 
-def extremes(answers: Answers, bound: Ints) -> list[str | None]:
+def extremes(answers: Answers, bound: Ints | int = 0) -> list[str | None]:
     """Who is beyond what their items can measure: all right, all wrong, or held at an end of the scale."""
     right = answers.number_right()
     side = np.select([answers.lengths == 0, right == answers.lengths, right == 0], [0, 1, -1], bound)

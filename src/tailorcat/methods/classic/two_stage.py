@@ -11,10 +11,9 @@ from tailorcat.methods.classic.base import Classic, Progress
 from tailorcat.methods.classic.settings import TwoStageSettings
 from tailorcat.methods.plan import Design
 from tailorcat.methods.stradaptive.tally import ratio
+from tailorcat.models.curves import OGIVE_SCALE
 from tailorcat.responses import Answers
 from tailorcat.results import Scores
-
-LOGISTIC_PER_NORMAL = 1.702
 
 
 class TwoStage(Classic[TwoStageSettings]):
@@ -27,7 +26,7 @@ class TwoStage(Classic[TwoStageSettings]):
                 "Lower it, or raise length."
             )
         # Normal deviates of p-values have a slope near 1 on their own scale. For labels, 1 is a guess.
-        slope = np.nan_to_num(bank.column("a"), nan=1) / LOGISTIC_PER_NORMAL if bank.has("b") else np.ones(len(bank))
+        slope = np.nan_to_num(bank.column("a"), nan=1) / OGIVE_SCALE if bank.has("b") else np.ones(len(bank))
         self._items = np.stack((slope, self.pool.difficulty, np.nan_to_num(bank.chance)))
         self._strata = np.stack([np.bincount(self.pool.stratum, row) / self.pool.sizes for row in self._items], axis=1)
 

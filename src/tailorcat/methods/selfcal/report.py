@@ -6,6 +6,7 @@ import numpy as np
 
 from tailorcat.bank import Bank
 from tailorcat.errors import listed
+from tailorcat.models.ability import extremes
 from tailorcat.models.joint.final import FinalFit
 from tailorcat.responses import Answers
 from tailorcat.results import Scores, plain
@@ -18,9 +19,7 @@ def scores_of(final: FinalFit, bank: Bank, answers: Answers) -> Scores:
     suspects = np.flatnonzero(fit.items.reversed > SUSPECT)
 
     def details() -> dict[str, Any]:
-        right = answers.number_right()
-        extreme = np.where(right == 0, "floor", np.where(right == answers.lengths, "ceiling", np.array(None)))
-        return {"extreme": np.where(tested, extreme, np.array(None))}
+        return {"extreme": extremes(answers)}
 
     def overall() -> dict[str, Any]:
         columns = {"id": bank.ids, **final.parameters(), "answers": fit.evidence.answers}
