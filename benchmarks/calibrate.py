@@ -19,9 +19,9 @@ def made_up(persons, items, each):
     return marks
 
 
-def best_time(work, *arguments, **options):
+def best_time(work, *arguments, runs=3, **options):
     times = []
-    for _ in range(3):
+    for _ in range(runs):
         start = time.process_time()
         result = work(*arguments, **options)
         times.append(time.process_time() - start)
@@ -44,8 +44,9 @@ for persons, items, each in CASES:
         import mirt
 
         codes = np.nan_to_num(marks, nan=-1).astype(int)
+        mirt.fit_mirt(codes[:100, :5])  # Its first call loads more of the package.
         for errors, ours in ((False, bare), (True, full)):
-            theirs, peer = best_time(mirt.fit_mirt, codes, compute_standard_errors=errors)
+            theirs, peer = best_time(mirt.fit_mirt, codes, runs=1, compute_standard_errors=errors)
             print(f"  mirt, errors {errors}: {theirs:.3f} s ({theirs / ours:.1f}x), reports {peer.log_likelihood:.2f}")
 
 if find_spec("girth"):
@@ -53,7 +54,7 @@ if find_spec("girth"):
 
     marks = made_up(1000, 40, 40)
     ours, result = best_time(tailorcat.calibrate, marks, priors=False)
-    theirs, peer = best_time(girth.twopl_mml, marks.T.astype(int))
+    theirs, peer = best_time(girth.twopl_mml, marks.T.astype(int), runs=2)
     apart = np.abs(peer["Difficulty"] - result.bank.column("b")).max()
     print("2PL, 1,000 x 40, without priors")
     print(f"  tailorcat: {ours:.3f} s; girth: {theirs:.3f} s ({theirs / ours:.1f}x); difficulties within {apart:.3f}")

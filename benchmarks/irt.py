@@ -19,7 +19,7 @@ BANK = tailorcat.Bank.of(ITEMS, a=A, b=B, c=C, topic=[f"t{item % TOPICS}" for it
 LIMITS = {"topics": {f"t{topic}": 1 for topic in range(TOPICS)}, "max_exposure": RATE}
 
 
-def timed(work, runs=3):
+def timed(work, runs):
     """The least processor time of a few runs, and the result."""
     seconds = []
     for _ in range(runs):
@@ -29,12 +29,12 @@ def timed(work, runs=3):
     return min(seconds), result
 
 
-def ours(label, persons, **options):
+def ours(label, persons, runs=2, **options):
     def work():
         results = tailorcat.simulate(BANK, method="irt", length=LENGTH, persons=persons, **options)
         return results.summary
 
-    seconds, summary = timed(work)
+    seconds, summary = timed(work, runs)
     print(
         f"{label:42} {persons / seconds:9,.0f} a second  RMSE {summary['rmse']:.4f}  "
         f"top exposure {summary['max_exposure']:.3f}"
@@ -98,9 +98,9 @@ def speed():
 
 def rules():
     for selection in ("difficulty", "kullback-leibler", "posterior-variance", "a-stratified"):
-        ours(selection, 2000, selection=selection)
+        ours(selection, 2000, runs=1, selection=selection)
     for estimator in ("map", "wle", "owen"):
-        ours(estimator, 2000, estimator=estimator)
+        ours(estimator, 2000, runs=1, estimator=estimator)
 
 
 def memory():

@@ -31,7 +31,7 @@ def cohort():
 def live():
     truth, random = bank(2000), np.random.default_rng(0)
     sitting, person = tailorcat.start(tailorcat.Bank.of(2000), length=20), 0
-    for cohort in 30, 300, 3000:
+    for cohort in 30, 300, 1000:
         times = []
         while person < cohort:
             person, theta = person + 1, random.normal()
