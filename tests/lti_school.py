@@ -15,7 +15,7 @@ from django.test import Client
 from lxml import html
 from teacher import Teacher
 
-pytest.importorskip("pylti1p3")
+pytest.importorskip("lti_tool")
 pytest.importorskip("lti1p3platform")
 
 from jwcrypto.jwk import JWK

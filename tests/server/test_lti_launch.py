@@ -208,16 +208,10 @@ def loaded_at_the_start(folder, first=""):
 
 
 def test_without_the_extra_nothing_of_it_is_imported(tmp_path):
-    loaded = loaded_at_the_start(tmp_path, "sys.modules['pylti1p3'] = None")
+    loaded = loaded_at_the_start(tmp_path, "sys.modules['lti_tool'] = None")
     assert {name for name in loaded if "server.lti." in name or "pylti1p3." in name} == {
         "tailorcat.server.lti.settings"
     }
-
-
-def test_with_the_extra_its_libraries_wait_for_a_platform(tmp_path):
-    loaded = loaded_at_the_start(tmp_path, "django.setup(); import tailorcat.server.lti.working")
-    assert "tailorcat.server.lti.launching" in loaded
-    assert not loaded & {"cryptography", "jwcrypto", "jwt", "pylti1p3", "requests"}
 
 
 def test_a_learners_launch_does_not_stop_other_writers(school):

@@ -22,7 +22,7 @@ HINTS = "login_hint", "lti_message_hint"
 
 
 def keys(request: HttpRequest, uuid: UUID) -> HttpResponse:
-    return JsonResponse({"keys": platform_at(uuid).registration.for_signing().get_jwks()})
+    return JsonResponse({"keys": platform_at(uuid).registration.to_registration().get_jwks()})
 
 
 @framed

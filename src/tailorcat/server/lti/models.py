@@ -1,56 +1,23 @@
-"""What LTI stores.
+"""What LTI stores, beside django-lti's registrations and deployments.
 
 The database does not enforce a key that points at the server's own tables, or nobody could be deleted once the extra
 was removed. Django cascades while it is installed, and `working.sweep` catches up when it comes back.
 """
 
-import uuid
-from typing import Any
-
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
+from lti_tool.models import LtiRegistration
 
 from tailorcat.server.fields import Document
 from tailorcat.server.models import Examinee, Test
-
-
-class Registration(models.Model):
-    """What we and a platform know each other by (Security Framework 5)."""
-
-    name = models.CharField(max_length=200)
-    uuid = models.UUIDField(default=uuid.uuid4, unique=True)
-    """It is in each address that we give the platform."""
-    public_key = models.TextField()
-    private_key = models.TextField()
-    """Ours, as PEM."""
-    is_active = models.BooleanField(default=False)
-    """Whether the platform's details, below, have been given."""
-    issuer = models.CharField(max_length=200)
-    client_id = models.CharField(max_length=255)
-    deployments = Document(default=list)
-    audience = models.CharField(max_length=255, blank=True)
-    auth_url = models.CharField(max_length=200)
-    token_url = models.CharField(max_length=200)
-    keyset_url = models.CharField(max_length=200)
-
-    class Meta:
-        constraints = (models.UniqueConstraint(fields=("issuer", "client_id"), name="one_registration_a_client"),)
-
-    def for_signing(self) -> Any:
-        """As PyLTI1p3 takes it."""
-        from pylti1p3 import registration
-
-        signer = registration.Registration().set_issuer(self.issuer).set_client_id(self.client_id)
-        signer.set_auth_token_url(self.token_url).set_auth_audience(self.audience)
-        return signer.set_tool_public_key(self.public_key).set_tool_private_key(self.private_key)
 
 
 class Platform(models.Model):
     """An author's registration with one Moodle, Canvas or the like."""
 
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_constraint=False)
-    registration = models.OneToOneField(Registration, models.CASCADE, related_name="+")
+    registration = models.OneToOneField(LtiRegistration, models.CASCADE, related_name="+")
     site = models.CharField(max_length=200, blank=True)
     """Where people see the platform, if not at its issuer."""
     keys = Document(default=list)

@@ -5,8 +5,9 @@ from typing import Any
 from django import forms
 from django.contrib.auth.models import User
 from django.utils.translation import gettext_lazy as _
+from lti_tool.models import LtiRegistration
 
-from tailorcat.server.lti.models import Platform, Registration
+from tailorcat.server.lti.models import Platform
 from tailorcat.server.lti.origins import origin_of
 from tailorcat.server.services.writing import writing
 
@@ -25,7 +26,7 @@ def begin(owner: User, name: str) -> Platform:
     from jwcrypto.jwk import JWK  # type: ignore[import-untyped]
 
     key = JWK.generate(kty="RSA", size=2048)
-    registration = Registration(name=name, public_key=key.export_to_pem().decode())
+    registration = LtiRegistration(name=name, is_active=False, public_key=key.export_to_pem().decode())
     registration.private_key = key.export_to_pem(private_key=True, password=None).decode()
     registration.client_id = registration.uuid.hex  # With the issuer, it must be unique.
     with writing():
@@ -69,7 +70,7 @@ class DetailsForm(forms.Form):
     def __init__(self, platform: Platform, data: Any = None) -> None:
         registration = platform.registration
         initial = {name: getattr(registration, name) for name in FIELDS} if registration.is_active else {}
-        deployments = registration.deployments
+        deployments = registration.deployments.order_by("pk").values_list("deployment_id", flat=True)
         super().__init__(data, initial=initial | {"site": platform.site, "deployments": "\n".join(deployments)})
         self.platform = platform
         if platform.places.exists():  # Another platform's user 5 would get this one's user 5's attempts.
@@ -85,11 +86,14 @@ class DetailsForm(forms.Form):
     def save(self) -> bool:
         given, registration = self.cleaned_data, self.platform.registration
         with writing():
-            others = Registration.objects.exclude(pk=registration.pk)
+            others = LtiRegistration.objects.exclude(pk=registration.pk)
             if others.filter(issuer=given["issuer"], client_id=given["client_id"]).exists():
                 self.add_error("client_id", _("This is registered already. Add the tool again, for a new client ID."))
                 return False
-            fields = {name: given[name] for name in (*FIELDS, "deployments")}
-            Registration.objects.filter(pk=registration.pk).update(**fields, is_active=True)
+            fields = {name: given[name] for name in FIELDS}
+            LtiRegistration.objects.filter(pk=registration.pk).update(**fields, is_active=True)
+            registration.deployments.all().delete()
+            for deployment in given["deployments"]:
+                registration.deployments.create(deployment_id=deployment, is_active=True)
             Platform.objects.filter(pk=self.platform.pk).update(site=given["site"], keys=[], keys_at=None)
         return True

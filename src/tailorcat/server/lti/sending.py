@@ -44,7 +44,7 @@ def deliver(platform_id: int) -> None:
 
 
 def _token(platform: Platform, session: Guarded) -> str:
-    connector = ServiceConnector(platform.registration.for_signing(), session)
+    connector = ServiceConnector(platform.registration.to_registration(), session)
     try:
         return "" + connector.get_access_token([SCORES])
     except LtiServiceException as error:

@@ -3,9 +3,9 @@
 from importlib.util import find_spec
 from typing import Any
 
-INSTALLED = find_spec("pylti1p3") is not None
+INSTALLED = find_spec("lti_tool") is not None
 
 
 def configure(settings: dict[str, Any]) -> None:
     if INSTALLED:
-        settings["INSTALLED_APPS"] += ["tailorcat.server.lti"]
+        settings["INSTALLED_APPS"] += ["lti_tool", "tailorcat.server.lti"]

@@ -49,7 +49,7 @@ def verified(platform: Platform, token: str, nonce: str) -> Message:
         message = _read(claims)
     except (LtiException, LookupError, AttributeError, TypeError, ValueError):
         raise UserError(_("The platform sent an incomplete launch, or a kind that tailorcat does not take.")) from None
-    if message.deployment not in registration.deployments:
+    if not registration.deployments.filter(deployment_id=message.deployment, is_active=True).exists():
         raise UserError(_("The test’s author has not registered the deployment ID %s.") % message.deployment)
     return message
 

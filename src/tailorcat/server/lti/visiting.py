@@ -111,7 +111,7 @@ def _hand_back(visit: Visit, asked: Any, test: Test) -> HttpResponse:
     item["url"] = address("lti_launch", platform)
     if test.mode == Test.Mode.EXAM and asked.get("accept_lineitem") is not False:
         item["lineItem"] = {"scoreMaximum": outbox.MAXIMUM, "label": test.title, "resourceId": test.slug}
-    reply = DeepLink(platform.registration.for_signing(), visit.message.deployment, asked)
+    reply = DeepLink(platform.registration.to_registration(), visit.message.deployment, asked)
     # The library's nonce would give away this machine's network address.
     claims = reply.get_message_jwt([]) | {DEEP + "content_items": [item], "nonce": secrets.token_hex(16)}
     token = reply.encode_jwt({name: value for name, value in claims.items() if value is not None})  # type: ignore[no-untyped-call]

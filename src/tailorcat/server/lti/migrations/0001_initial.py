@@ -1,7 +1,6 @@
 import django.db.models.deletion
 import django.utils.timezone
 import tailorcat.server.fields
-import uuid
 from django.conf import settings
 from django.db import migrations, models
 
@@ -11,6 +10,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
+        ('lti_tool', '0008_ltideployment_pns_url_and_more'),
         ('tailorcat', '0001_initial'),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
@@ -24,6 +24,7 @@ class Migration(migrations.Migration):
                 ('keys', tailorcat.server.fields.Document(default=list)),
                 ('keys_at', models.DateTimeField(null=True)),
                 ('owner', models.ForeignKey(db_constraint=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('registration', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='lti_tool.ltiregistration')),
             ],
         ),
         migrations.CreateModel(
@@ -57,32 +58,6 @@ class Migration(migrations.Migration):
                 ('at', models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
                 ('platform', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='launches', to='tailorcat_lti.platform')),
             ],
-        ),
-        migrations.CreateModel(
-            name='Registration',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(max_length=200)),
-                ('uuid', models.UUIDField(default=uuid.uuid4, unique=True)),
-                ('public_key', models.TextField()),
-                ('private_key', models.TextField()),
-                ('is_active', models.BooleanField(default=False)),
-                ('issuer', models.CharField(max_length=200)),
-                ('client_id', models.CharField(max_length=255)),
-                ('deployments', tailorcat.server.fields.Document(default=list)),
-                ('audience', models.CharField(blank=True, max_length=255)),
-                ('auth_url', models.CharField(max_length=200)),
-                ('token_url', models.CharField(max_length=200)),
-                ('keyset_url', models.CharField(max_length=200)),
-            ],
-            options={
-                'constraints': [models.UniqueConstraint(fields=('issuer', 'client_id'), name='one_registration_a_client')],
-            },
-        ),
-        migrations.AddField(
-            model_name='platform',
-            name='registration',
-            field=models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='tailorcat_lti.registration'),
         ),
         migrations.CreateModel(
             name='Grade',
