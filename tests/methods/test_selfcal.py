@@ -204,3 +204,13 @@ def test_on_a_real_exam_it_beats_a_random_form_with_honest_intervals(shared):
     results, real = tailorcat.replay(record, length=10, arrival="one-by-one"), record.answers.number_right()
     assert results.summary["whole_test_spearman"] > results.summary["random_form_spearman"] + 0.03
     assert 0.85 < np.mean((results.percent.low <= real) & (real <= results.percent.high)) < 0.95
+
+
+def test_a_long_test_does_not_drift_to_its_sharpest_subtopic():
+    # Two abilities that correlate .6; the second half of the bank measures its own more sharply.
+    random = np.random.default_rng(0)
+    theta = random.multivariate_normal([0, 0], [[1, 0.6], [0.6, 1]], 1000).repeat(50, axis=1)
+    slopes = np.repeat([1.2, 1.8], 50)
+    marks = random.random(theta.shape) < 1 / (1 + np.exp(-slopes * (theta - random.normal(0, 0.8, 100))))
+    results = tailorcat.replay(marks * 1.0, length=30)
+    assert np.mean(results.answers.items < 50) > 0.2

@@ -9,6 +9,8 @@ from tailorcat.bank import Bank
 from tailorcat.draws import Stream
 from tailorcat.methods.base import Batch
 from tailorcat.methods.selfcal.knowledge import STANDARD, Knowledge
+from tailorcat.models.joint.evidence import SLOPE
+from tailorcat.models.joint.hierarchy import TYPICAL_SLOPE
 
 PERCENTILE = ndtr(STANDARD)
 OFFSETS = 4096
@@ -19,6 +21,13 @@ FIRST_ITEM_NOISE = 1.3
 """A first item drawn roughly in proportion to its merit links early and late comers, and tests the favourites."""
 OUTSIDE = 0.4
 """What an untried item outside the working set loses in log merit."""
+
+SHARPEST = 10
+"""So many of a test's items are chosen for their sharpness. The rest, spread among them, survey the bank."""
+SURVEY_NOISE, FLATTEST = 1.2, 0.6
+"""A survey item suits the person in difficulty, but is otherwise drawn at random: its merit is divided by its squared
+slope, down to this share of the typical one. The sharpest items often share a subtopic, and a long test of them alone
+would measure that, and be too sure of it."""
 
 DOUBTFUL = 0.08, 0.97
 """A probability of a wrong key between these calls for more answers, up to ENOUGH_TO_SETTLE."""
@@ -64,6 +73,9 @@ class Selector:
         self._handicap = np.where(outside, OUTSIDE + 1e-4 * np.log1p(self._queue.clip(0)), 0).astype(np.float32)
         first = np.where(outside | (knowledge.uncertainty.max() == 0), 0, FIRST_ITEM_NOISE * min(self._exploration, 1))
         self._first_noise = first.astype(np.float32)
+        surveyed = (first / FIRST_ITEM_NOISE).astype(np.float32)
+        slopes = np.maximum(knowledge.items.mean[:, SLOPE] / knowledge.items.typical[TYPICAL_SLOPE], FLATTEST)
+        self._survey_noise, self._sharpness = SURVEY_NOISE * surveyed, 2 * surveyed * np.log(slopes, dtype=np.float32)
         doubt = knowledge.items.reversed
         unsettled = (doubt > DOUBTFUL[0]) & (doubt < DOUBTFUL[1]) & (knowledge.answers < ENOUGH_TO_SETTLE)
         self._doubtful = np.flatnonzero(unsettled & (self._uncertainty > 0))
@@ -77,14 +89,22 @@ class Selector:
         # An item is learned as well from a first answer as from a last, and a first costs the person least.
         early = np.float32(max(0, 1 - step / max(self._length - 1, 1)) ** 2)
         factor = self._noise[(draws * OFFSETS).astype(np.intp)]
-        factor *= self._first_noise if step == 0 else early * SAMPLING * self._uncertainty
-        factor += early * OPTIMISM * self._uncertainty - self._handicap
+        noise = self._first_noise if step == 0 else early * SAMPLING * self._uncertainty
+        bonus = early * OPTIMISM * self._uncertainty - self._handicap
+        if step and self._surveys(step):
+            noise, bonus = np.hypot(noise, self._survey_noise), bonus - self._sharpness
+        factor *= noise
+        factor += bonus
         merit *= np.exp(factor, out=factor)
         if step == self._length // 2 and len(self._doubtful):
             # Half of the people spend one answer on an item whose key is in doubt, which would otherwise be dropped.
             rows = np.flatnonzero(draws < 0.5)
             merit[rows[:, None], self._doubtful] = 1e6
         return merit
+
+    def _surveys(self, step: int) -> bool:
+        count = max(0, self._length - SHARPEST)
+        return step * count // self._length != (step + 1) * count // self._length
 
 
 def _queue(bank: Bank, inherited: Bools, random: np.random.Generator) -> Ints:

@@ -21,6 +21,8 @@ OGIVES = (0.4353, 2.2967), (0.5647, 1.3017)
 WIDENING = 1.08, 0.35, 1.25
 """Real answers are not quite independent given ability, least of all on the items that look sharpest. So the
 variance due to ability is multiplied by 1.08 (mean squared slope asked / typical slope squared) ** .35, up to 1.25."""
+WIDENED_AT, MOST_WIDENINGS = 10, 5
+"""That is for so many answers. Dependence does not average out, so the excess grows with the length, to fivefold."""
 
 
 def expected_logistic(mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
@@ -102,6 +104,7 @@ class Forecaster:
         by_ability = (weights * (sums[:, 0] - expected[:, :1]) ** 2).sum(axis=1)
         base, power, most = WIDENING
         widening = np.clip(base * (asked @ self._sharpness / np.maximum(answers.lengths, 1)) ** power, base, most)
+        widening = 1 + (widening - 1) * np.clip(answers.lengths / WIDENED_AT, 1, MOST_WIDENINGS)
         variance = widening * by_ability + expected[:, 1] + (expected[:, 2:] ** 2).sum(axis=1)
         size, counted = int(self._reference.sum()), self._reference[answers.items]
         right, seen = (
