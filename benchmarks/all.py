@@ -16,9 +16,9 @@ from pathlib import Path
 
 GROUPS = {
     "engine": ["everything", "irt", "calibrate", "stradaptive", "tailor", "selfcal_speed"],
-    "laboratory": ["analyze speed", "study"],
+    "laboratory": ["analyze speed", "study", "reports"],
     "files": ["files", "qti"],
-    "server": ["bank_pages", "server_results", "server_load", "postgres_cost"],
+    "server": ["pages", "server_load", "postgres_cost"],
 }
 PARTS = {line.split()[0]: line for lines in GROUPS.values() for line in lines}
 LINUX_ONLY = "server_load", "postgres_cost"

@@ -6,6 +6,9 @@ import pytest
 from django.db import connections
 from hypothesis import settings
 
+# The tests run on every core already, and so do the servers and commands that they start.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 pytest_plugins = ["browsing"]
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"

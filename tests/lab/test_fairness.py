@@ -23,7 +23,9 @@ def test_statistics_agree_with_r():
     found = fairness(two_groups.basis(two_groups.marks(), GROUPS))
     columns = found.columns()
     for item, expected in FROM_R.items():
-        assert [columns["dif"][item][0]["by_number_right"][name] for name in FIELDS] == pytest.approx(expected, rel=1e-4)
+        assert [columns["dif"][item][0]["by_number_right"][name] for name in FIELDS] == pytest.approx(
+            expected, rel=1e-4
+        )
     assert [columns["flags"][item] for item in FROM_R] == [[], ["dif"], ["nonuniform_dif"]]
     assert found.sections()[2].rows[0][:4] == ("3", "south", "harder for south", "C")
     assert "harder for south" in charts(found)[0].svg()

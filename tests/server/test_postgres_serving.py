@@ -113,7 +113,7 @@ def test_a_database_that_cannot_be_used_is_one_message(cluster, tmp_path):
     assert "No server has used" in refusal("reset-password", url=cluster.database(), cwd=tmp_path)
     without = "import sys; sys.modules['psycopg'] = None; from tailorcat.cli.app import main; main()"
     status, _, err = python("-c", without, "demo", "--port", 0, env={"DATABASE_URL": url}, cwd=tmp_path)
-    assert status == 2 and "tailorcat[postgres]" in err
+    assert status == 2 and ".[postgres]" in err
     assert list(tmp_path.iterdir()) == []
 
 

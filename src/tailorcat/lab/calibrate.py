@@ -122,7 +122,7 @@ def calibrate(responses: Any, *, bank: Any = None, **options: Any) -> Calibratio
     for name in options.keys() - known:
         raise UserError(f"calibrate has no option '{name}'. {suggestion(name, known)}")
     bank = read_second(bank, options)
-    record = read_responses(responses, **options)
+    record = read_responses(responses, bank=bank, **options)
     if bank is not None:
         record, bank = _with_new_items(record, bank)
     record, items = read_matched(record, bank, {})

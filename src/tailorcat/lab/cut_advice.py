@@ -75,8 +75,9 @@ class Cuts(Result):
         )
         listed = ", ".join(f"{name}={start:g}" for name, start in self.levels.items())
         use = f"--cut {self.starts[1].percent:g}" if list(self.levels) == ["fail", "pass"] else f'--levels "{listed}"'
+        stops = ". A cut ends a test once it is decided, unless --min-length is the length." * use.startswith("--cut")
         table = Table(title, ("level", "percent", "raw score", "theta"), rows, digits=2)
-        return [table, accuracy, f"To use these: {use}", *self.notes]
+        return [table, accuracy, f"To use these: {use}{stops}", *self.notes]
 
 
 def cuts(bank: Any, *, responses: Any = None, known_levels: Any = None, **options: Any) -> Cuts:

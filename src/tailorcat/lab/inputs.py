@@ -20,8 +20,8 @@ def read_matched(source: Any, bank_source: Any, options: dict[str, Any]) -> tupl
 
     With no bank, it is one of bare ids. An array is matched by position, anything else by item id.
     """
-    responses = read_responses(source, **asdict(take(ResponseOptions, options)))
-    bank = read_second(bank_source, options)
+    reading, bank = take(ResponseOptions, options), read_second(bank_source, options)
+    responses = read_responses(source, bank=bank, **asdict(reading))
     if bank is None:
         return responses, replace(Bank.of(responses.item_ids), name=responses.name)
     answers = responses.answers

@@ -133,7 +133,7 @@ def on_cluster(experiment: "Experiment", address: str) -> Iterator[Workers]:
     try:
         from distributed import Client, KilledWorker
     except ImportError:
-        raise UserError("--scheduler needs Dask. Install it with: pip install 'tailorcat[dask]'") from None
+        raise UserError('--scheduler needs Dask. In the folder of tailorcat, run: pip install ".[dask]"') from None
     try:
         client: Any = Client(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:

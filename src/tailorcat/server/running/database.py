@@ -45,7 +45,7 @@ class Database:
                 "password percent-encoded. Unset it to use a data folder."
             )
         if find_spec("psycopg") is None:
-            raise UserError("DATABASE_URL is set, and PostgreSQL needs an extra: pip install 'tailorcat[postgres]'")
+            raise UserError('DATABASE_URL needs an extra. In the folder of tailorcat, run: pip install ".[postgres]"')
         options = {"connect_timeout": 5, "tcp_user_timeout": 20_000, **_KEEPALIVES, **found.get("OPTIONS", {})}
         session = (f"-c {name}={value}" for name, value in _SESSION.items())
         options["options"] = " ".join((*session, options.get("options", "")))

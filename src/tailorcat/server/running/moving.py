@@ -1,8 +1,5 @@
 """Moving a data folder to PostgreSQL. It works from a copy, and in one transaction: all arrives, or nothing."""
 
-# For `django.apps`, the type checker imports every app's models, and django-lti has no types.
-# mypy: disable-error-code="import-untyped"
-
 import os
 import sqlite3
 import tempfile
@@ -48,7 +45,7 @@ def _fill(target: Database, copy: Folder, folder: Folder) -> dict[str, int]:
         if unknown := set(connections["source"].introspection.table_names()) - {"django_migrations", *models}:
             raise UserError(
                 f"{folder.name} has tables that this installation lacks: {listed(sorted(unknown))}. "
-                "Install the same extras, such as tailorcat[lti]."
+                "Install the same extras, such as lti."
             )
         del models["tailorcat_lease"]
         with transaction.atomic():
