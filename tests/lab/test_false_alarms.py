@@ -1,6 +1,7 @@
 """Seeded adaptive tests of two groups 1 SD apart, as benchmarks/false_alarms.py makes them."""
 
 from collections import defaultdict
+from itertools import product
 from pathlib import Path
 from runpy import run_path
 
@@ -51,11 +52,13 @@ def test_guessing_is_not_taken_for_non_uniform_dif():
 
 
 def test_real_faults_are_found():
-    fixed, *adaptive = (alarms(cohort(design, 0, 4000, True), 0, True) for design in ("complete", "irt", "selfcal"))
+    # Person fit finds about one in seven, which one cohort cannot tell from one in ten.
+    runs = [("complete", 0), *product(("irt", "selfcal"), range(3))]
+    fixed, *adaptive = (alarms(cohort(design, seed, 4000, True), seed, True) for design, seed in runs)
     for name in ("mh_p", "uniform_p", "flags"):
         assert all(np.mean(found[name]) > 0.6 for found in (fixed, *adaptive)), name
     assert np.mean(fixed["nonuniform_p"]) > 0.6
     # An adaptive test asks what is near a person's level, where slopes and surprises hardly show.
     for name in ("nonuniform_p", "lz*", "Guttman"):
         assert np.mean(fixed[name]) > 0.15, name
-        assert np.mean(adaptive[0][name] + adaptive[1][name]) > 0.1, name
+        assert np.mean([each for found in adaptive for each in found[name]]) > 0.1, name

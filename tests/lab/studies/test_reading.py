@@ -84,4 +84,4 @@ def test_a_bare_name_finds_a_shipped_study(tmp_path, monkeypatch):
 
 def test_the_manual_s_first_example_reads(tmp_path):
     manual = (tables.SHIPPED.parents[3] / "docs" / "studies.md").read_text("utf-8")
-    assert len(read(tmp_path, manual.split("```toml")[1].split("```")[0]).conditions) == 8
+    assert len(read(tmp_path, manual.split("```toml")[1].split("\n", 1)[1].split("```")[0]).conditions) == 8

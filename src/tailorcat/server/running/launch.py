@@ -26,7 +26,7 @@ THREADS = 64
 """For waiting on slow connections. Only a few run Django at a time (server/wsgi.py)."""
 WAITING = 4096
 """Requests that may queue for a thread."""
-IDLE_MS = 10_000
+IDLE_MS = 5_000
 """How long a quiet connection is kept. Each holds about 15 kB."""
 FAREWELL_SECONDS = 20
 """How long requests under way have to finish, once the server is told to stop."""
