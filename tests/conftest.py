@@ -1,5 +1,6 @@
 import os
 from pathlib import Path
+from random import Random
 
 import postgres
 import pytest
@@ -39,6 +40,26 @@ def django_db_modify_db_settings(request, django_db_modify_db_settings_parallel_
         connections["default"].settings_dict.update(HOST="127.0.0.1", PORT=request.getfixturevalue("cluster").port)
 
 
+@pytest.fixture(autouse=True)
+def seeded_tests(request, monkeypatch):
+    """A published test's draws follow from its seed and its attempts' ids, so both start alike for every test."""
+    if not _uses_database(request.node):
+        return
+    marker = request.node.get_closest_marker("django_db")
+    commits = {"live_server", "transactional_db"} & set(request.fixturenames) or (
+        marker and marker.kwargs.get("transaction")
+    )
+    request.getfixturevalue("transactional_db" if commits else "db")
+    monkeypatch.setattr("secrets.randbelow", Random(0).randrange)
+    restart = "SELECT setval(pg_get_serial_sequence(%s, 'id'), 1, false)"
+    with connections["default"].cursor() as cursor:
+        cursor.execute(restart if ON_POSTGRES else "DELETE FROM sqlite_sequence WHERE name = %s", ["tailorcat_attempt"])
+
+
+def _uses_database(item):
+    return item.get_closest_marker("django_db") or {"db", "live_server", "transactional_db"} & set(item.fixturenames)
+
+
 def pytest_configure(config):
     config.addinivalue_line("markers", "sqlite_only: left out when TEST_ON=postgres")
     config.addinivalue_line("markers", "postgres_only: left out unless TEST_ON=postgres")
@@ -48,8 +69,7 @@ def _belongs(item):
     """The run on PostgreSQL repeats only the tests that use Django's database, and none that needs a browser."""
     if not ON_POSTGRES:
         return not item.get_closest_marker("postgres_only")
-    uses = item.get_closest_marker("django_db") or {"db", "transactional_db"} & set(item.fixturenames)
-    return uses and "browser" not in item.fixturenames and not item.get_closest_marker("sqlite_only")
+    return _uses_database(item) and "browser" not in item.fixturenames and not item.get_closest_marker("sqlite_only")
 
 
 def pytest_collection_modifyitems(config, items):
