@@ -31,8 +31,9 @@ def suits_everyone(page):
 
 
 def follow(page, name):
-    page.get_by_role("link", name=name).first.click()
-    page.wait_for_load_state()
+    page.wait_for_load_state()  # A chart that arrives late would move the link from under the click.
+    with page.expect_navigation():
+        page.get_by_role("link", name=name).first.click()
 
 
 def sums():
@@ -84,6 +85,7 @@ def test_a_teacher_defends_a_grade_in_autumn_and_finds_growth_in_spring(page):
     page.goto(reverse("test_question", args=[autumn.pk, wrong.place]))
     suits_everyone(page)
     page.get_by_role("button", name=f"Accept {wrong.response} and rescore").click()
+    expect(page.get_by_text("The answer is accepted")).to_be_visible()
     follow(page, "Results")
     follow(page, "Print a page for each")
     assert page.pdf(format="A4").count(b"/Type /Page\n") == CLASS
