@@ -10,19 +10,18 @@ import numpy as np
 
 from tailorcat.arrays import Bools, Floats
 from tailorcat.bank import Bank, Item, Remark
-from tailorcat.errors import UserError, listed, suggestion
+from tailorcat.errors import UserError, listed
 from tailorcat.formats.keys import matched
-from tailorcat.formats.options import ResponseOptions, SecondFileOptions
 from tailorcat.formats.responses import read_responses
 from tailorcat.formats.writing import write_bank
-from tailorcat.lab.inputs import read_matched, read_second
+from tailorcat.lab.inputs import read_matched, read_second, refuse_unknown
 from tailorcat.lab.settings import Calibrating
 from tailorcat.models.calibration.fit import Fit, fit
 from tailorcat.models.calibration.links import linked_groups
 from tailorcat.models.calibration.uncertainty import standard_errors
 from tailorcat.responses import Numbered, Responses
 from tailorcat.results import SHOWN_ROWS, Result, Table, plain
-from tailorcat.settings import declared, take
+from tailorcat.settings import take
 
 FEW_ANSWERS = 30
 
@@ -118,9 +117,7 @@ def calibrate(responses: Any, *, bank: Any = None, **options: Any) -> Calibratio
     them. The options are `model`, `priors`, `anchors`, `max_iterations`, and those of `read_responses`.
     """
     settings = take(Calibrating, options)
-    known = [*declared(Calibrating), *declared(ResponseOptions), *declared(SecondFileOptions)]
-    for name in options.keys() - known:
-        raise UserError(f"calibrate has no option '{name}'. {suggestion(name, known)}")
+    refuse_unknown("calibrate", Calibrating, options)
     bank = read_second(bank, options)
     record = read_responses(responses, bank=bank, **options)
     if bank is not None:

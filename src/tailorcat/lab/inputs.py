@@ -12,7 +12,7 @@ from tailorcat.formats.keys import matched
 from tailorcat.formats.options import ResponseOptions, SecondFileOptions
 from tailorcat.formats.responses import read_responses
 from tailorcat.responses import Answers, Numbered, Responses, offsets_of
-from tailorcat.settings import take
+from tailorcat.settings import Settings, declared, take
 
 
 def read_matched(source: Any, bank_source: Any, options: dict[str, Any]) -> tuple[Responses, Bank]:
@@ -54,6 +54,13 @@ def on_items(record: Responses, part: Bank) -> Responses:
     offsets = offsets_of(np.bincount(answers.persons[kept], minlength=answers.n_persons))
     answers = Answers(offsets, places[kept], answers.marks[kept], answers.options[kept], len(part))
     return replace(record, item_ids=part.ids, answers=answers)
+
+
+def refuse_unknown(command: str, own: type[Settings], options: dict[str, Any]) -> None:
+    """For a command whose options are its `own` settings, and those of reading responses and a bank."""
+    known = [*declared(own), *declared(ResponseOptions), *declared(SecondFileOptions)]
+    for name in options.keys() - known:
+        raise UserError(f"{command} has no option '{name}'. {suggestion(name, known)}")
 
 
 def read_second(source: Any, options: dict[str, Any]) -> Bank | None:

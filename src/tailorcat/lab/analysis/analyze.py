@@ -10,7 +10,7 @@ import numpy as np
 from tailorcat.bank import Bank
 from tailorcat.errors import UserError, suggestion
 from tailorcat.formats.keys import matched
-from tailorcat.formats.options import ResponseOptions, SecondFileOptions
+from tailorcat.formats.options import ResponseOptions
 from tailorcat.formats.response_marks import read_key
 from tailorcat.formats.responses import read_responses
 from tailorcat.lab.analysis import telling
@@ -21,13 +21,13 @@ from tailorcat.lab.analysis.items import Items
 from tailorcat.lab.analysis.persons import PersonFit, person_fit
 from tailorcat.lab.analysis.settings import Analysing
 from tailorcat.lab.analysis.whole import WholeTest
-from tailorcat.lab.inputs import read_matched, read_second
+from tailorcat.lab.inputs import read_matched, read_second, refuse_unknown
 from tailorcat.methods.plan import Plan
 from tailorcat.models.diagnostics.design import Design, design_of, is_complete
 from tailorcat.models.diagnostics.posterior import Posterior
 from tailorcat.responses import Numbered, Responses
 from tailorcat.results import Result, Table, plain
-from tailorcat.settings import declared, take
+from tailorcat.settings import take
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -165,9 +165,7 @@ def analyze(responses: Any, *, bank: Any = None, **options: Any) -> Analysis:
     of `read_responses`, such as `key`.
     """
     settings = take(Analysing, options)
-    known = [*declared(Analysing), *declared(ResponseOptions), *declared(SecondFileOptions)]
-    for name in options.keys() - known:
-        raise UserError(f"analyze has no option '{name}'. {suggestion(name, known)}")
+    refuse_unknown("analyze", Analysing, options)
     bank = read_second(bank, options)
     read = read_responses(responses, bank=bank, **options)
     record, items = read_matched(read, bank, {})
